@@ -1,0 +1,20 @@
+//! Go's `text/template`, with Sprig's and function-go-templating's functions.
+//!
+//! A [`Program`] is compiled once and may then be rendered from any number of threads. Rendering does no
+//! I/O: the clock and randomness come from a [`Host`], and the work is bounded by the [`limits`].
+
+mod data;
+mod error;
+mod format;
+mod go;
+mod host;
+mod library;
+pub mod limits;
+mod meter;
+mod output;
+
+pub use error::{Error, ErrorKind, Span};
+pub use go::{Delimiters, MissingKey, Program};
+pub use host::Host;
+pub use library::function_names;
+pub use output::{Rendered, Trace};

@@ -1,0 +1,55 @@
+//! Bounds on one render. `docs/limits.md` explains them to users.
+
+use tenon_value::limits::{MAX_DEPTH, MAX_VALUES};
+
+/// The size of a template's source.
+pub const MAX_SOURCE_BYTES: usize = 4 << 20;
+
+/// How deeply blocks and parentheses may nest in the source.
+pub const MAX_NESTING: usize = 256;
+
+/// How deeply template calls, blocks and parentheses together may nest while running.
+pub const MAX_CALL_DEPTH: usize = 10_000;
+
+/// How often `include` may nest the same template. The number is upstream's.
+pub const MAX_INCLUDE_RECURSION: usize = 1_001;
+
+/// How much work a render may do. An action, a function call and a visited value are each one step.
+pub const MAX_STEPS: u64 = 10_000_000;
+
+/// The size of the output, and of any one string.
+pub const MAX_TEXT_BYTES: usize = 16 << 20;
+
+/// The size of all strings, lists and maps that a template has made and still holds.
+pub const MAX_MEMORY_BYTES: usize = 64 << 20;
+
+/// A limit that a template ran into.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the messages say what the variants mean")]
+pub enum Limit {
+    #[error("the template is larger than the limit of {} MiB", MAX_SOURCE_BYTES >> 20)]
+    Source,
+    #[error("blocks and parentheses nest deeper than the limit of {MAX_NESTING}")]
+    Nesting,
+    #[error("templates call each other deeper than the limit of {MAX_CALL_DEPTH}; is the recursion endless?")]
+    CallDepth,
+    #[error(
+        "a template includes itself more than the limit of {MAX_INCLUDE_RECURSION} times; is the recursion endless?"
+    )]
+    IncludeRecursion,
+    #[error("a value nests deeper than the limit of {MAX_DEPTH}; does a map contain itself?")]
+    ValueDepth,
+    #[error("the template takes more than the limit of {MAX_STEPS} steps")]
+    Steps,
+    #[error("text grows past the limit of {} MiB", MAX_TEXT_BYTES >> 20)]
+    Text,
+    #[error("the template's values grow past the limit of {} MiB", MAX_MEMORY_BYTES >> 20)]
+    Memory,
+    #[error("the text to decode holds more than {MAX_VALUES} values, or nests deeper than {MAX_DEPTH}")]
+    Decoded,
+    #[error("the regular expression takes more than the limit of 4 MiB once compiled")]
+    Regex,
+    #[error("the time for rendering ran out")]
+    Deadline,
+}
