@@ -1,0 +1,30 @@
+//! Composition steps, and one reconcile as Crossplane does it.
+//!
+//! A step is a function from a [`Request`](protocol::Request) to a [`Response`](protocol::Response), whoever
+//! calls it. [`reconcile`] plays Crossplane's part around the steps of a [`Composition`]. Nothing here does
+//! I/O: files, the clock and randomness arrive through [`Call`].
+
+mod claim;
+mod composite;
+mod composition;
+mod conditions;
+mod labels;
+mod offline_host;
+pub mod protocol;
+mod reconcile;
+mod secrets;
+mod selection;
+mod step;
+pub mod steps;
+mod store;
+
+pub use composite::Composite;
+pub use composition::{Composition, PipelineStep};
+pub use conditions::{Condition, read_conditions};
+pub use labels::RESOURCE_NAME;
+pub use reconcile::{Event, Functions, Reconciled, Surroundings, reconcile};
+pub use secrets::Secrets;
+pub use selection::select_composition;
+pub use step::{Call, NoTemplateFiles, TemplateFiles};
+pub use store::Store;
+pub use tenon_template::Host;

@@ -1,0 +1,162 @@
+//! Runs the pipeline: each step in turn, and each again until it has what it requires.
+
+use std::collections::BTreeMap;
+
+use sha2::{Digest, Sha256};
+use tenon_value::{Diagnostic, Map, Object, Path, Str};
+
+use super::{Event, Pass};
+use crate::offline_host::OfflineHost;
+use crate::protocol::{
+    Capability, FunctionCondition, FunctionResult, Request, RequestMeta, Requirements, Resource,
+    ResourceSelector, Response, SchemaSelector, SecretData, Severity, State,
+};
+use crate::{Call, PipelineStep, Secrets, Store};
+
+/// How often Crossplane calls a step whose requirements keep changing.
+const MAX_CALLS: usize = 6;
+
+/// What the pipeline as a whole asks for.
+pub struct Outcome {
+    pub desired: State,
+    pub context: Option<Map>,
+    pub conditions: Vec<FunctionCondition>,
+}
+
+impl Pass<'_> {
+    pub(super) fn run_steps(&mut self, observed: State) -> Result<Outcome, Diagnostic> {
+        let (desired, context) = (Some(State::default()), Some(self.surroundings.context.clone()));
+        let mut request = Request { observed: Some(observed), desired, context, ..Request::default() };
+        let mut conditions = Vec::new();
+        for step in self.composition.steps() {
+            let note = || format!("in step `{}` of Composition `{}`", step.name, self.composition.name());
+            let first_warning = self.warnings.len();
+            let response = self.run_step(step, &mut request);
+            self.warnings[first_warning..].iter_mut().for_each(|warning| warning.notes.push(note()));
+            let response = response.map_err(|error| {
+                let unplaced = error.labels.is_empty();
+                error.at(unplaced.then(|| step.origin.field(&["step"]))).note(note())
+            })?;
+            (request.desired, request.context) = (response.desired, response.context);
+            conditions.extend(response.conditions);
+        }
+        Ok(Outcome { desired: request.desired.unwrap_or_default(), context: request.context, conditions })
+    }
+
+    fn run_step(&mut self, step: &PipelineStep, request: &mut Request) -> Result<Response, Diagnostic> {
+        // Seeded by the XR and the step alone, so that editing a template does not reshuffle its values.
+        let written = self.composite.written();
+        let identity = [written.group(), written.kind(), written.namespace(), written.name(), &step.name];
+        let seed: [u8; 32] = Sha256::digest(identity.join("\0")).into();
+        let tag = data_encoding::HEXLOWER.encode(&seed).into();
+        request.meta = Some(RequestMeta { tag, capabilities: Capability::all() });
+        request.input.clone_from(&step.input);
+        request.credentials = self.credentials(step)?;
+
+        let input_origin = step.origin.child(&Path::of(&["input"]));
+        let mut fulfilled = None;
+        for _ in 0..MAX_CALLS {
+            self.fulfil(step, fulfilled.as_ref().unwrap_or(&Requirements::default()), request)?;
+            // A call that lacks its requirements warns of things that the next will not.
+            let (mut host, mut warnings) = (OfflineHost::new(seed, self.surroundings.deadline), Vec::new());
+            let mut call =
+                Call { host: &mut host, input_origin: Some(&input_origin), warnings: Some(&mut warnings) };
+            let response = self.surroundings.functions.call(step, request, &mut call);
+            if let Ok(response) = &response
+                && response.fatal().is_none()
+                && response.requirements != fulfilled
+            {
+                fulfilled.clone_from(&response.requirements);
+                request.context.clone_from(&response.context);
+                continue;
+            }
+            self.warnings.append(&mut warnings);
+            self.result.used_clock |= host.used_clock;
+            self.result.used_randomness |= host.used_randomness;
+            let response = response?;
+            response.results.iter().try_for_each(|result| self.record(step, request, result))?;
+            return Ok(response);
+        }
+        Err(Diagnostic::error(
+            "unstable-requirements",
+            format!("this step still requires other resources after {MAX_CALLS} calls"),
+        ))
+    }
+
+    fn credentials(&self, step: &PipelineStep) -> Result<BTreeMap<Str, Option<SecretData>>, Diagnostic> {
+        let mut credentials = BTreeMap::new();
+        for (index, credential) in step.credentials.iter().enumerate() {
+            let Some(secret) = credential.secret_ref.as_ref().filter(|_| credential.source == "Secret")
+            else {
+                continue;
+            };
+            let found = Store::secret(&self.stores(), &secret.namespace, &secret.name).ok_or_else(|| {
+                Diagnostic::error(
+                    "missing-credentials",
+                    format!("the Secret {}/{} is not loaded", secret.namespace, secret.name),
+                )
+                .at(step.origin.locate(&Path::of(&["credentials"]).index(index).field("secretRef")))
+                .help("pass it with --function-credentials")
+            })?;
+            credentials.insert(credential.name.as_str().into(), Some(SecretData::of_secret(found)));
+        }
+        Ok(credentials)
+    }
+
+    /// Gives a request what its step declares in the Composition, and what its last response asked for.
+    fn fulfil(
+        &self,
+        step: &PipelineStep,
+        asked: &Requirements,
+        request: &mut Request,
+    ) -> Result<(), Diagnostic> {
+        let resources = |(name, selector): (&Str, &ResourceSelector)| {
+            (
+                name.clone(),
+                Store::select(&self.stores(), selector).into_iter().cloned().map(Resource::from).collect(),
+            )
+        };
+        let schema = |(name, SchemaSelector { api_version, kind }): (&Str, &SchemaSelector)| {
+            let schema = self.surroundings.schemas.schema_of(api_version, kind);
+            let invalid = |error| {
+                Diagnostic::error(
+                    "invalid-schema",
+                    format!("the OpenAPI schema of {kind} is unusable: {error}"),
+                )
+            };
+            Ok((name.clone(), schema.map_err(invalid)?))
+        };
+        request.extra_resources = asked.extra_resources.iter().map(resources).collect();
+        request.required_resources =
+            step.required_resources.iter().chain(&asked.resources).map(resources).collect();
+        request.required_schemas = step
+            .required_schemas
+            .iter()
+            .chain(&asked.schemas)
+            .map(schema)
+            .collect::<Result<_, Diagnostic>>()?;
+        Ok(())
+    }
+
+    fn record(
+        &mut self,
+        step: &PipelineStep,
+        request: &Request,
+        result: &FunctionResult,
+    ) -> Result<(), Diagnostic> {
+        let mut message = result.message.clone();
+        Secrets::of(request).redact_text(&mut message);
+        let reason = result.reason.as_deref().filter(|reason| !reason.is_empty()).unwrap_or(Event::COMPOSE);
+        let of_step = format!("Pipeline step {:?}", step.name);
+        self.result.events.push(match result.severity {
+            Severity::Fatal => return Err(Diagnostic::error("fatal-result", message)),
+            Severity::Normal => Event::normal(reason, format!("{of_step}: {message}")),
+            Severity::Warning => Event::warning(reason, format!("{of_step}: {message}")),
+            Severity::Unspecified => Event::warning(
+                reason,
+                format!("{of_step} returned a result of unknown severity (assuming warning): {message}"),
+            ),
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,125 @@
+use std::ops::Range;
+
+use tenon_value::go::base64;
+use tenon_value::{Diagnostic, Map, Object, Value, json};
+
+use crate::protocol::{Request, SecretData};
+
+const REDACTED: &str = "[redacted]";
+
+/// A shorter secret is hidden only where it stands as a word of its own, or no message would be readable.
+const ANYWHERE_LENGTH: usize = 6;
+
+/// The secret values of a request, in each form in which a template is likely to put them in a message.
+pub struct Secrets(Vec<String>);
+
+impl Secrets {
+    /// Gathers credentials, connection details, and the data of every Secret, however deeply it is wrapped.
+    pub fn of(request: &Request) -> Self {
+        let states = request.observed.iter().chain(&request.desired);
+        let composed = states.flat_map(|state| state.composite.iter().chain(state.resources.values()));
+        let required = request.extra_resources.values().chain(request.required_resources.values()).flatten();
+        let mut secrets = Self(Vec::new());
+        for resource in composed.chain(required) {
+            secrets.add_data(&resource.connection_details);
+            resource.object.iter().for_each(|object| secrets.search(object));
+        }
+        request.credentials.values().flatten().for_each(|data| secrets.add_data(data));
+        request.context.iter().for_each(|context| secrets.search(context));
+        secrets.0.sort();
+        secrets.0.dedup();
+        secrets
+    }
+
+    /// Hides every secret in a diagnostic's texts.
+    pub fn redact(&self, diagnostic: &mut Diagnostic) {
+        let details = &mut **diagnostic;
+        let labels = details.labels.iter_mut().map(|label| &mut label.text);
+        let texts = labels.chain(&mut details.notes).chain(&mut details.help).chain([&mut details.message]);
+        texts.for_each(|text| self.redact_text(text));
+    }
+
+    /// Hides every secret in a text, in capitals or not.
+    pub fn redact_text(&self, text: &mut String) {
+        let lower = text.to_ascii_lowercase();
+        let is_word = |found: &Range<usize>| {
+            !lower[..found.start].ends_with(char::is_alphanumeric)
+                && !lower[found.end..].starts_with(char::is_alphanumeric)
+        };
+        let mut hidden = vec![false; text.len()];
+        for found in
+            self.0.iter().flat_map(|secret| lower.match_indices(secret).map(|(at, _)| at..at + secret.len()))
+        {
+            if found.len() >= ANYWHERE_LENGTH || is_word(&found) {
+                hidden[found].fill(true);
+            }
+        }
+        let (mut redacted, mut at) = (String::new(), 0);
+        for run in hidden.chunk_by(|a, b| a == b) {
+            redacted.push_str(if run[0] { REDACTED } else { &text[at..at + run.len()] });
+            at += run.len();
+        }
+        *text = redacted;
+    }
+
+    fn search(&mut self, object: &Map) {
+        if object.kind() == "Secret" {
+            self.add_data(&SecretData::of_secret(object));
+        }
+        object.iter().for_each(|(_, value)| self.search_value(value));
+    }
+
+    fn search_value(&mut self, value: &Value) {
+        match value {
+            Value::Map(object) => self.search(object),
+            other => other.items().iter().for_each(|item| self.search_value(item)),
+        }
+    }
+
+    fn add_data(&mut self, data: &SecretData) {
+        for bytes in data.0.values().filter(|bytes| !bytes.is_empty()) {
+            let text = String::from_utf8_lossy(bytes);
+            let encoded = base64::encode(bytes);
+            let quoted = |escape| {
+                let mut quoted = String::new();
+                json::write_string(&mut quoted, bytes, escape);
+                quoted[1..quoted.len() - 1].to_owned()
+            };
+            let forms = [
+                text.trim().to_owned(),
+                quoted(json::Escape::Minimal),
+                quoted(json::Escape::Html),
+                base64::encode(encoded.as_bytes()),
+                encoded,
+                // How Go prints bytes, with `%v` and `%x`.
+                format!("[{}]", bytes.iter().map(u8::to_string).collect::<Vec<_>>().join(" ")),
+                data_encoding::HEXLOWER.encode(bytes),
+            ];
+            let lines =
+                text.lines().map(str::trim).filter(|line| line.len() >= ANYWHERE_LENGTH).map(str::to_owned);
+            self.0.extend(
+                forms
+                    .into_iter()
+                    .chain(lines)
+                    .filter(|form| !form.is_empty())
+                    .map(|form| form.to_ascii_lowercase()),
+            );
+        }
+    }
+}
+
+impl SecretData {
+    /// What a Secret holds once the API server has taken it. Data that is not base64 is kept as it is.
+    pub fn of_secret(secret: &Map) -> Self {
+        let bytes = |value: &Value| match value {
+            Value::String(_) | Value::Null => value.text().as_bytes().to_vec(),
+            other => json::to_string(other).into_bytes(),
+        };
+        let decoded = |value: &Value| base64::decode(&bytes(value)).unwrap_or_else(|_| bytes(value));
+        let data = secret["data"].entries().map(|(key, value)| (key.clone(), decoded(value)));
+        Self(
+            data.chain(secret["stringData"].entries().map(|(key, value)| (key.clone(), bytes(value))))
+                .collect(),
+        )
+    }
+}

@@ -1,0 +1,130 @@
+//! The steps that are built in, and how one is chosen for a request.
+
+mod auto_ready;
+mod go_template;
+mod input;
+
+use tenon_value::{Diagnostic, Map, Object};
+
+pub use go_template::TemplateSource;
+
+use crate::protocol::{Request, Response};
+use crate::{Call, Secrets, TemplateFiles};
+
+/// A function that tenon has built in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Builtin {
+    /// function-go-templating.
+    GoTemplate,
+    /// function-auto-ready.
+    AutoReady,
+    /// function-tenon, which stands for all the others and goes by the request.
+    ByRequest,
+}
+
+/// Each function's name, as packages and Functions spell it, and the API group of its input.
+const KNOWN: [(Builtin, &str, &str); 3] = [
+    (Builtin::GoTemplate, "go-templating", "gotemplating.fn.crossplane.io"),
+    (Builtin::AutoReady, "auto-ready", "autoready.fn.crossplane.io"),
+    (Builtin::ByRequest, "function-tenon", "tenon.fn.crossplane.io"),
+];
+
+impl Builtin {
+    /// Recognises a step by its Function's package, else by its input, else by the Function's name.
+    pub fn recognise(package: Option<&str>, input: Option<&Map>, function_name: &str) -> Option<Self> {
+        let by_package = package.and_then(|package| {
+            let repository = package.split('@').next()?.rsplit('/').next()?;
+            Self::by_name(repository.split(':').next()?)
+        });
+        by_package.or_else(|| Self::by_input(input?)).or_else(|| Self::by_name(function_name))
+    }
+
+    fn by_name(name: &str) -> Option<Self> {
+        KNOWN.iter().find(|(_, known, _)| name.contains(known)).map(|(builtin, ..)| *builtin)
+    }
+
+    fn by_input(input: &Map) -> Option<Self> {
+        KNOWN.iter().find(|(.., group)| input.group() == *group).map(|(builtin, ..)| *builtin)
+    }
+}
+
+/// What upstream's functions take as flags.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// The TTL, in nanoseconds, of a step that sets none.
+    pub ttl: i64,
+    /// The template options of a step that sets none.
+    pub template_options: Vec<String>,
+    /// How much memory compiled templates may take.
+    pub cache_bytes: u64,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { ttl: Response::DEFAULT_TTL, template_options: Vec::new(), cache_bytes: 64 << 20 }
+    }
+}
+
+/// Runs built-in steps, and keeps their compiled templates. Threads share one.
+pub struct Builtins {
+    settings: Settings,
+    programs: go_template::Programs,
+}
+
+impl Default for Builtins {
+    fn default() -> Self {
+        Self::new(Settings::default())
+    }
+}
+
+impl Builtins {
+    /// Steps with the given settings.
+    pub fn new(settings: Settings) -> Self {
+        Self { programs: go_template::Programs::new(settings.cache_bytes), settings }
+    }
+
+    /// Runs a step. An error is what the protocol calls a fatal result. No message holds a secret.
+    pub fn run(
+        &self,
+        builtin: Builtin,
+        request: &Request,
+        files: &dyn TemplateFiles,
+        call: &mut Call<'_>,
+    ) -> Result<Response, Diagnostic> {
+        let earlier_warnings = call.warnings.as_ref().map_or(0, |warnings| warnings.len());
+        let mut response = choose(builtin, request, files).and_then(|builtin| match builtin {
+            Builtin::AutoReady => auto_ready::run(request, self.settings.ttl, call),
+            Builtin::GoTemplate | Builtin::ByRequest => go_template::run(self, request, files, call),
+        });
+        let warnings = call.warnings.iter_mut().flat_map(|warnings| &mut warnings[earlier_warnings..]);
+        let secrets = std::cell::LazyCell::new(|| Secrets::of(request));
+        warnings.chain(response.as_mut().err()).for_each(|diagnostic| secrets.redact(diagnostic));
+        response
+    }
+}
+
+/// A request does not say which function it was meant for, so function-tenon goes by the input.
+fn choose(builtin: Builtin, request: &Request, files: &dyn TemplateFiles) -> Result<Builtin, Diagnostic> {
+    let nothing_desired = request.desired.as_ref().is_none_or(|desired| {
+        let composite = desired.composite.as_ref().and_then(|composite| composite.object.as_ref());
+        desired.resources.is_empty() && composite.is_none_or(Map::is_empty)
+    });
+    match &request.input {
+        _ if builtin != Builtin::ByRequest => Ok(builtin),
+        Some(input) => match Builtin::by_input(input) {
+            Some(Builtin::ByRequest) => Err(Diagnostic::error(
+                "invalid-input",
+                format!("tenon has no step of the kind `{}`", input.kind()),
+            )),
+            known => Ok(known.unwrap_or(Builtin::GoTemplate)),
+        },
+        None if files.default_folder().is_some() => Ok(Builtin::GoTemplate),
+        None if nothing_desired => {
+            let message = "this step has no input, and no earlier step composed anything";
+            Err(Diagnostic::error("invalid-input", message)
+                .help("going on would delete every composed resource"))
+        }
+        None => Ok(Builtin::AutoReady),
+    }
+}

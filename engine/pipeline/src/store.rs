@@ -1,0 +1,55 @@
+use std::collections::BTreeMap;
+
+use tenon_value::{Map, Object, Str};
+
+use crate::protocol::{Match, ResourceSelector};
+
+/// Objects that stand in for a cluster's. Of two with the same identity, the later counts.
+#[derive(Debug, Default)]
+pub struct Store(BTreeMap<(Str, Str), BTreeMap<String, Map>>);
+
+/// Crossplane sorts what it finds by this.
+fn key(namespace: &str, name: &str) -> String {
+    format!("{namespace}/{name}")
+}
+
+impl FromIterator<Map> for Store {
+    fn from_iter<I: IntoIterator<Item = Map>>(objects: I) -> Self {
+        let mut store = Self::default();
+        for object in objects {
+            let of_kind = store.0.entry((object.api_version().into(), object.kind().into())).or_default();
+            of_kind.insert(key(object.namespace(), object.name()), object);
+        }
+        store
+    }
+}
+
+impl Store {
+    /// The objects that a selector means, in Crossplane's order. Later stores win over earlier ones.
+    pub(crate) fn select<'s>(stores: &[&'s Self], selector: &ResourceSelector) -> Vec<&'s Map> {
+        let namespace = selector.namespace.as_deref().unwrap_or_default();
+        let kind = (selector.api_version.clone(), selector.kind.clone());
+        let candidates = stores.iter().filter_map(|store| store.0.get(&kind));
+        match &selector.matching {
+            Match::Name(name) => {
+                candidates.rev().find_map(|objects| objects.get(&key(namespace, name))).into_iter().collect()
+            }
+            Match::Labels(labels) => {
+                let all: BTreeMap<_, _> = candidates.flatten().collect();
+                let matches = |object: &&Map| {
+                    (namespace.is_empty() || object.namespace() == namespace) && object.has_labels(labels)
+                };
+                all.into_values().filter(matches).collect()
+            }
+        }
+    }
+
+    pub(crate) fn secret<'s>(stores: &[&'s Self], namespace: &str, name: &str) -> Option<&'s Map> {
+        let (matching, namespace) = (Match::Name(name.into()), Some(namespace.into()));
+        Self::select(
+            stores,
+            &ResourceSelector { api_version: "v1".into(), kind: "Secret".into(), matching, namespace },
+        )
+        .pop()
+    }
+}
