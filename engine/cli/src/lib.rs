@@ -1,0 +1,43 @@
+//! The `tenon` command line: a module for each command.
+
+mod arguments;
+mod completions;
+mod render;
+mod report;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Renders Crossplane claims and XRs into the resources that they compose.
+#[derive(Parser)]
+#[command(name = "tenon", version, propagate_version = true, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Render(Box<render::RenderCommand>),
+    Completions(completions::CompletionsCommand),
+}
+
+/// How a command ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Status {
+    Fine = 0,
+    /// The input has errors.
+    Errors = 1,
+    /// Wrong usage, or the tool could not run.
+    Unusable = 2,
+}
+
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
+    let status = match Cli::parse().command {
+        Command::Render(command) => command.run(),
+        Command::Completions(command) => command.run(),
+    };
+    ExitCode::from(status as u8)
+}

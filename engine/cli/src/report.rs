@@ -1,0 +1,121 @@
+//! Writes diagnostics to standard error, and works out the exit status from them.
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
+use tenon_fleet::LoadError;
+use tenon_value::{Diagnostic, Label, Severity};
+
+use crate::Status;
+
+/// How much of a long line is shown on either side of a label.
+const CONTEXT_BYTES: usize = 160;
+
+#[derive(Default)]
+pub struct Reporter {
+    has_errors: bool,
+    /// For each problem that was shown, the claim that it was shown for. A fleet repeats its templates' faults.
+    shown: HashMap<String, String>,
+    repeated_warnings: usize,
+}
+
+impl Reporter {
+    pub fn report(&mut self, diagnostic: &Diagnostic) {
+        self.has_errors |= diagnostic.severity == Severity::Error;
+        write(&render(diagnostic));
+    }
+
+    /// Reports a problem with one claim. One that an earlier claim had too takes a line, or none if it is a warning.
+    pub fn report_for(&mut self, claim: &str, diagnostic: Diagnostic) {
+        let first = self.shown.get(&diagnostic.to_string());
+        match (first, diagnostic.severity) {
+            (None, _) => {
+                self.shown.insert(diagnostic.to_string(), claim.to_owned());
+                self.report(&diagnostic.note(format!("for {claim}")));
+            }
+            (Some(first), Severity::Error) => {
+                self.report(&Diagnostic::error(
+                    diagnostic.code,
+                    format!("{claim} fails in the same way as {first}"),
+                ));
+            }
+            (Some(first), _) => self.repeated_warnings += usize::from(first != claim),
+        }
+    }
+
+    pub fn note(&mut self, message: &str) {
+        write(&Renderer::styled().render(&[Group::with_title(Level::NOTE.primary_title(message))]));
+    }
+
+    pub fn abort(mut self, error: LoadError) -> Status {
+        let status = if matches!(error, LoadError::Unusable(_)) { Status::Unusable } else { Status::Errors };
+        error.into_diagnostics().iter().for_each(|diagnostic| self.report(diagnostic));
+        status
+    }
+
+    /// Ends a command that has written its results. A reader that has gone, as `head` does, is no error.
+    pub fn finish(mut self, written: io::Result<()>) -> Status {
+        if self.repeated_warnings > 0 {
+            self.note(&format!("the warnings above recur {} times for other claims", self.repeated_warnings));
+        }
+        match written {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => self.abort(LoadError::Unusable(
+                Diagnostic::error("unwritable", format!("cannot write the output: {error}")),
+            )),
+            _ if self.has_errors => Status::Errors,
+            _ => Status::Fine,
+        }
+    }
+}
+
+/// Colours are dropped unless standard error is a terminal that wants them.
+fn write(text: &str) {
+    // With standard error gone there is nobody left to tell.
+    _ = writeln!(anstream::stderr().lock(), "{text}{}", if text.contains('\n') { "\n" } else { "" });
+}
+
+fn render(diagnostic: &Diagnostic) -> String {
+    let level = match diagnostic.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Note => Level::NOTE,
+    };
+    let excerpts = diagnostic.labels.iter().enumerate().flat_map(|(index, label)| excerpt(label, index == 0));
+    let notes = diagnostic.notes.iter().map(|note| Level::NOTE.message(printable(note)));
+    let help = diagnostic.help.iter().map(|help| Level::HELP.message(printable(help)));
+    let title = level.primary_title(printable(&diagnostic.message)).id(diagnostic.code);
+    Renderer::styled().render(&[Group::with_title(title).elements(excerpts).elements(notes.chain(help))])
+}
+
+/// The line that a label points into; only its position if it may hold a secret or is far too long.
+fn excerpt(Label { location, text }: &Label, is_primary: bool) -> Vec<Element<'_>> {
+    let (source, span, line_span) = (location.source(), location.span(), location.line_span());
+    let (line, column) = location.line_and_column();
+    let path = printable(source.name());
+    if location.is_secret() || span.start - line_span.start > 64 * CONTEXT_BYTES {
+        let origin = Origin::path(path).line(line).char_column(column).into();
+        return std::iter::once(origin)
+            .chain((!text.is_empty()).then(|| Level::NOTE.message(printable(text)).into()))
+            .collect();
+    }
+    let end = source.text().floor_char_boundary(line_span.end.min(span.start + 2 * CONTEXT_BYTES));
+    let marked = span.start - line_span.start..span.end.min(end) - line_span.start;
+    let kind = if is_primary { AnnotationKind::Primary } else { AnnotationKind::Context };
+    let annotation = kind.span(marked).label((!text.is_empty()).then(|| printable(text)));
+    vec![
+        Snippet::source(&source.text()[line_span.start..end])
+            .path(path)
+            .line_start(line)
+            .annotation(annotation)
+            .into(),
+    ]
+}
+
+/// Text from a claim must not drive the terminal, or start a line that a CI runner would take for a command.
+fn printable(text: &str) -> String {
+    text.trim_end()
+        .chars()
+        .flat_map(|c| if c.is_control() { c.escape_default().collect() } else { vec![c] })
+        .collect()
+}

@@ -1,0 +1,138 @@
+//! From a file's text to the Kubernetes objects in it.
+
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use tenon_value::yaml::{self, ErrorKind};
+use tenon_value::{Diagnostic, Location, Manifest, Object, Origin, Path, Source, Value};
+
+use crate::LoadError;
+use crate::files::{self, Found};
+
+/// More errors in one file say only that it is not YAML.
+const MAX_ERRORS: usize = 10;
+
+/// What a file holds.
+pub struct File {
+    pub found: Found,
+    pub documents: Vec<Document>,
+    pub errors: Vec<Diagnostic>,
+}
+
+/// One YAML document: an object, the items of a `List`, or something else.
+pub struct Document {
+    pub manifests: Vec<Manifest>,
+    /// What in it is no object, and where.
+    pub strays: Vec<(Value, Origin)>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// Reads files and folders, on all cores. With `all_secret`, no message will show a line of them.
+pub fn read_files(paths: &[PathBuf], all_secret: bool) -> Result<Vec<File>, LoadError> {
+    let read = |found: Found| match files::read_text(&found.path) {
+        Ok(text) => Ok(parse(found, text, all_secret)),
+        Err(LoadError::Invalid(errors)) => Ok(File { found, documents: Vec::new(), errors }),
+        Err(unusable) => Err(unusable),
+    };
+    files::find(paths)?.into_par_iter().map(read).collect::<Vec<_>>().into_iter().collect()
+}
+
+/// Reads files in which every document must be an object.
+pub fn read_manifests(paths: &[PathBuf], all_secret: bool) -> Result<Vec<Manifest>, LoadError> {
+    let (mut manifests, mut errors) = (Vec::new(), Vec::new());
+    for file in read_files(paths, all_secret)? {
+        errors.extend(file.errors);
+        for document in file.documents {
+            manifests.extend(document.manifests);
+            errors.extend(document.strays.iter().map(|(_, origin)| not_an_object(origin)));
+        }
+    }
+    if errors.is_empty() { Ok(manifests) } else { Err(LoadError::Invalid(errors)) }
+}
+
+fn not_an_object(origin: &Origin) -> Diagnostic {
+    Diagnostic::error("invalid-manifest", "this is not a Kubernetes object: it has no `kind`")
+        .at(origin.field(&[]))
+}
+
+pub fn malformed(error: &yaml::Error, source: &Arc<Source>) -> Diagnostic {
+    let is_limit =
+        matches!(error.kind, ErrorKind::TooDeep | ErrorKind::TooLarge | ErrorKind::ExcessiveAliasing);
+    Diagnostic::error(if is_limit { "limit" } else { "invalid-yaml" }, error.to_string())
+        .at(Location::new(source, error.offset..error.offset + 1))
+}
+
+fn parse(found: Found, text: String, all_secret: bool) -> File {
+    let (mut parsed, mut errors) = (Vec::new(), Vec::new());
+    for document in yaml::documents(text.as_bytes()) {
+        match document {
+            Ok(document) if document.value.is_null() => {}
+            Ok(document) => parsed.push(document),
+            Err(error) if errors.len() < MAX_ERRORS => errors.push(error),
+            Err(_) => break,
+        }
+    }
+    let secrets = if all_secret {
+        std::iter::once(0..usize::MAX).collect()
+    } else {
+        secret_spans(&text, &parsed, !errors.is_empty())
+    };
+    let source = Source::with_secrets(files::display_name(&found.path), text, secrets);
+    let documents = parsed.into_iter().map(|parsed| {
+        let locate = |span| {
+            let location = Location::new(&source, span);
+            (Some(location.clone()), !location.is_secret())
+        };
+        let warnings = parsed.oddities.iter().map(|oddity| oddity.to_warning(locate)).collect();
+        let mut document = Document { manifests: Vec::new(), strays: Vec::new(), warnings };
+        document.add(parsed.value, Origin::new(&source, parsed.span));
+        document
+    });
+    File {
+        documents: documents.collect(),
+        errors: errors.iter().map(|error| malformed(error, &source)).collect(),
+        found,
+    }
+}
+
+/// The documents that hold a Secret. Of text that could not be parsed, any that may hold one.
+fn secret_spans(text: &str, parsed: &[yaml::Document], has_errors: bool) -> Vec<Range<usize>> {
+    fn holds_secret(value: &Value) -> bool {
+        let mut children = value.entries().map(|(_, child)| child).chain(value.items());
+        (value["kind"].text() == "Secret" && !(value["data"].is_null() && value["stringData"].is_null()))
+            || children.any(holds_secret)
+    }
+    let mut spans: Vec<_> = parsed
+        .iter()
+        .filter(|document| holds_secret(&document.value))
+        .map(|each| each.span.clone())
+        .collect();
+    if has_errors {
+        let starts = std::iter::once(0).chain(parsed.iter().map(|document| document.span.end));
+        let gaps = starts.zip(parsed.iter().map(|document| document.span.start).chain([text.len()]));
+        spans.extend(gaps.map(|(start, end)| start..end).filter(|gap| text[gap.clone()].contains("Secret")));
+    }
+    spans
+}
+
+impl Document {
+    fn add(&mut self, value: Value, origin: Origin) {
+        let (items, path) = match &value {
+            Value::Map(list)
+                if list.kind().ends_with("List") && list.name().is_empty() && list.contains_key("items") =>
+            {
+                (list["items"].items(), Path::of(&["items"]))
+            }
+            Value::Map(object) if !object.kind().is_empty() => {
+                return self.manifests.push(Manifest { object: object.clone(), origin });
+            }
+            Value::List(items) => (items.as_slice(), Path::default()),
+            _ => return self.strays.push((value, origin)),
+        };
+        for (index, item) in items.iter().enumerate() {
+            self.add(item.clone(), origin.child(&path.index(index)));
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Finds files and reads them as text.
+
+use std::collections::BTreeSet;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use tenon_value::Diagnostic;
+use walkdir::WalkDir;
+
+use crate::LoadError;
+
+/// The largest file that is read.
+pub const MAX_FILE_BYTES: u64 = 64 << 20;
+
+/// The path that stands for standard input.
+const STDIN: &str = "-";
+
+pub fn display_name(path: &Path) -> String {
+    if path == Path::new(STDIN) {
+        "<stdin>".to_owned()
+    } else {
+        path.strip_prefix(".").unwrap_or(path).display().to_string()
+    }
+}
+
+pub fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
+    Diagnostic::error("unreadable", format!("cannot read `{}`: {error}", display_name(path)))
+}
+
+/// Reads UTF-8, or UTF-16 with a byte order mark.
+pub fn read_text(path: &Path) -> Result<String, LoadError> {
+    let mut bytes = Vec::new();
+    let mut read_from = |reader: &mut dyn Read| reader.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes);
+    let read = match path.to_str() {
+        Some(STDIN) => read_from(&mut io::stdin().lock()),
+        _ => std::fs::File::open(path).and_then(|mut file| read_from(&mut file)),
+    };
+    let (length, name) =
+        (read.map_err(|error| LoadError::Unusable(unreadable(path, &error)))?, display_name(path));
+    if length as u64 > MAX_FILE_BYTES {
+        return Err(Diagnostic::error(
+            "limit",
+            format!("`{name}` is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20),
+        )
+        .into());
+    }
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) => Ok(text.into_owned()),
+        (text, encoding, true) => {
+            let line = 1 + text
+                .chars()
+                .take_while(|&c| c != char::REPLACEMENT_CHARACTER)
+                .filter(|&c| c == '\n')
+                .count();
+            let message = format!("`{name}` is not valid {} in line {line}", encoding.name());
+            Err(Diagnostic::error("encoding", message).help("save it as UTF-8").into())
+        }
+    }
+}
+
+/// All files below a folder that are not hidden, in the order of their names.
+pub fn walk(folder: &Path) -> impl Iterator<Item = Result<PathBuf, Diagnostic>> {
+    let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+    let visible = entries
+        .filter_entry(|entry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    visible.filter_map(move |entry| match entry {
+        Ok(entry) => entry.file_type().is_file().then(|| Ok(entry.into_path())),
+        Err(error) => {
+            let path = error.path().unwrap_or(folder).to_owned();
+            Some(Err(unreadable(
+                &path,
+                &error.into_io_error().unwrap_or_else(|| io::Error::other("its links form a loop")),
+            )))
+        }
+    })
+}
+
+/// A file to read manifests from.
+pub struct Found {
+    pub path: PathBuf,
+    /// The same for every path to the file.
+    pub identity: PathBuf,
+    /// Whether the user named it, and not just its folder.
+    pub is_named: bool,
+}
+
+/// The given files, and the YAML and JSON files below the given folders; each once.
+pub fn find(paths: &[PathBuf]) -> Result<Vec<Found>, LoadError> {
+    let is_manifest = |path: &Path| {
+        path.extension().is_some_and(|ending| {
+            ["yaml", "yml", "json"].iter().any(|known| ending.eq_ignore_ascii_case(known))
+        })
+    };
+    let (mut found, mut seen) = (Vec::new(), BTreeSet::new());
+    let mut add = |path: PathBuf, is_named: bool| {
+        let identity = path.canonicalize().unwrap_or_else(|_| path.clone());
+        if seen.insert(identity.clone()) {
+            found.push(Found { path, identity, is_named });
+        }
+    };
+    for path in paths {
+        if !path.is_dir() {
+            add(path.clone(), true);
+            continue;
+        }
+        for file in walk(path) {
+            Some(file.map_err(LoadError::Unusable)?)
+                .filter(|file| is_manifest(file))
+                .into_iter()
+                .for_each(|file| add(file, false));
+        }
+    }
+    Ok(found)
+}

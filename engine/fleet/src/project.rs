@@ -1,0 +1,127 @@
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use tenon_value::{Diagnostic, Origin, Source, Value, typed, yaml};
+
+use crate::documents::malformed;
+use crate::{LoadError, Sources, files};
+
+const CODE: &str = "invalid-project";
+
+/// A `tenon.yaml`: where a project keeps its files.
+#[derive(Debug)]
+pub struct Project {
+    folder: PathBuf,
+    settings: Settings,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+struct Settings {
+    version: i64,
+    xrds: Vec<PathBuf>,
+    compositions: Vec<PathBuf>,
+    functions: Vec<PathBuf>,
+    claims: Vec<PathBuf>,
+    observed_resources: Vec<PathBuf>,
+    required_resources: Vec<PathBuf>,
+    function_credentials: Vec<PathBuf>,
+    templates: BTreeMap<String, PathBuf>,
+}
+
+impl Project {
+    /// The name of the file.
+    pub const FILE: &str = "tenon.yaml";
+
+    /// The version of its format that this release writes, and the newest that it reads.
+    pub const VERSION: i64 = 1;
+
+    /// The project in the working directory or the nearest folder above it.
+    pub fn nearest() -> Result<Option<Self>, LoadError> {
+        let here = std::env::current_dir()
+            .map_err(|error| LoadError::Unusable(files::unreadable(Path::new("."), &error)))?;
+        let levels_up = here.ancestors().position(|folder| folder.join(Self::FILE).is_file());
+        levels_up
+            .map(|levels| Self::open(&std::iter::repeat_n("..", levels).collect::<PathBuf>()))
+            .transpose()
+    }
+
+    /// The project that a path names, as its file or as the folder that holds it.
+    pub fn at(path: &Path) -> Result<Option<Self>, LoadError> {
+        let folder = if path.ends_with(Self::FILE) { path.parent().unwrap_or(path) } else { path };
+        folder.join(Self::FILE).is_file().then(|| Self::open(folder)).transpose()
+    }
+
+    fn open(folder: &Path) -> Result<Self, LoadError> {
+        let path = folder.join(Self::FILE);
+        let source = Source::new(files::display_name(&path), files::read_text(&path)?);
+        let documents: Result<Vec<_>, _> = yaml::documents(source.text().as_bytes()).collect();
+        let mut documents = documents
+            .map_err(|error| malformed(&error, &source))?
+            .into_iter()
+            .filter(|each| !each.value.is_null());
+        let (value, span, oddities) =
+            documents.next().map(|first| (first.value, first.span, first.oddities)).unwrap_or_default();
+        let origin = Origin::new(&source, span);
+        if let Some(second) = documents.next() {
+            return Err(Diagnostic::error(CODE, "a project file has only one document")
+                .at(Origin::new(&source, second.span).field(&[]))
+                .into());
+        }
+        if let Some(oddity) = oddities.first() {
+            let mut error = oddity.to_warning(|span| (Some(tenon_value::Location::new(&source, span)), true));
+            error.severity = tenon_value::Severity::Error;
+            return Err(error.into());
+        }
+        check_version(&value["version"]).map_err(|error| error.at(origin.field(&["version"])))?;
+        let settings = typed::from_value(&value)
+            .map_err(|error| error.into_diagnostic(CODE, "project file", Some(&origin)))?;
+        Ok(Self { folder: folder.to_owned(), settings })
+    }
+
+    /// Adds all of the project to what is rendered.
+    pub fn add_to(&self, sources: &mut Sources) {
+        sources.paths.extend(self.definitions().chain(self.resolve_or_all(&self.settings.claims)));
+        if sources.observed.is_empty() {
+            sources.observed.extend(self.resolve(&self.settings.observed_resources));
+        }
+        self.add_surroundings(sources);
+    }
+
+    /// Adds what steps may use. What is already there comes later, and so wins.
+    pub(crate) fn add_surroundings(&self, sources: &mut Sources) {
+        sources.required.splice(..0, self.resolve(&self.settings.required_resources));
+        sources.credentials.splice(..0, self.resolve(&self.settings.function_credentials));
+        for (function, folder) in &self.settings.templates {
+            sources.templates.entry(function.clone()).or_insert_with(|| self.folder.join(folder));
+        }
+    }
+
+    pub(crate) fn definitions(&self) -> impl Iterator<Item = PathBuf> {
+        let Settings { xrds, compositions, functions, .. } = &self.settings;
+        self.resolve(xrds).chain(self.resolve(functions)).chain(self.resolve_or_all(compositions))
+    }
+
+    fn resolve(&self, paths: &[PathBuf]) -> impl Iterator<Item = PathBuf> {
+        paths.iter().map(|path| self.folder.join(path))
+    }
+
+    fn resolve_or_all(&self, paths: &[PathBuf]) -> impl Iterator<Item = PathBuf> {
+        self.resolve(paths).chain(paths.is_empty().then(|| Path::new(".").join(&self.folder)))
+    }
+}
+
+fn check_version(version: &Value) -> Result<(), Diagnostic> {
+    match version.as_i64() {
+        Some(Project::VERSION) => Ok(()),
+        Some(newer) if newer > Project::VERSION => {
+            let message = format!(
+                "this project file has version {newer}, and this tenon reads up to {}",
+                Project::VERSION
+            );
+            Err(Diagnostic::error(CODE, message).help("upgrade tenon"))
+        }
+        _ => Err(Diagnostic::error(CODE, format!("a project file must say `version: {}`", Project::VERSION))),
+    }
+}

@@ -1,0 +1,149 @@
+//! Finds the folders of `FileSystem` sources, which in a cluster are inside the function's image.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use tenon_pipeline::steps::TemplateSource;
+use tenon_pipeline::{PipelineStep, TemplateFiles};
+use tenon_value::{Diagnostic, Source};
+
+use crate::catalog::Catalog;
+use crate::files;
+
+const CODE: &str = "template-folder";
+
+type Loaded = Result<Arc<TemplateSource>, Diagnostic>;
+
+/// Reads all files below a folder that are not hidden, in the order in which upstream joins them.
+pub fn read_template_folder(folder: &Path) -> Loaded {
+    let (mut sources, mut bytes) = (Vec::new(), 0);
+    for path in files::walk(folder) {
+        let path = path?;
+        let text = files::read_text(&path).map_err(|error| error.into_diagnostics().remove(0))?;
+        bytes += text.len();
+        sources.push(Source::new(files::display_name(&path), text));
+        // Compiling will refuse it; there is no need to read the rest.
+        if bytes > TemplateSource::MAX_BYTES {
+            break;
+        }
+    }
+    Ok(Arc::new(TemplateSource::files(sources)))
+}
+
+/// The template folders of all steps. Each is read once, when it is first needed.
+pub struct TemplateFolders {
+    /// What the user said of each Function.
+    given: BTreeMap<String, PathBuf>,
+    /// Each Function's `dirPath`s.
+    dir_paths: BTreeMap<String, BTreeSet<String>>,
+    loaded: BTreeMap<PathBuf, OnceLock<Loaded>>,
+}
+
+impl TemplateFolders {
+    pub fn new(given: &BTreeMap<String, PathBuf>, catalog: &Catalog) -> Self {
+        let steps = || {
+            let compositions = catalog
+                .compositions
+                .iter()
+                .filter_map(|entry| Some((entry.composition.as_ref().ok()?, &entry.folder)));
+            compositions
+                .flat_map(|(composition, folder)| composition.steps().iter().map(move |step| (step, folder)))
+        };
+        let mut folders = Self { given: given.clone(), dir_paths: BTreeMap::new(), loaded: BTreeMap::new() };
+        for (step, _) in steps() {
+            folders
+                .dir_paths
+                .entry(step.function.to_string())
+                .or_default()
+                .extend(dir_path(step).map(str::to_owned));
+        }
+        let used =
+            steps().filter_map(|(step, folder)| folders.resolve(&step.function, dir_path(step)?, folder));
+        folders.loaded =
+            used.chain(given.values().cloned()).map(|folder| (folder, OnceLock::new())).collect();
+        folders
+    }
+
+    /// The folders that hold templates, and so no manifests.
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.loaded.keys()
+    }
+
+    /// A warning for each Function that was given a folder but that no step calls.
+    pub fn unused(&self) -> impl Iterator<Item = Diagnostic> {
+        self.given.keys().filter(|name| !self.dir_paths.contains_key(*name)).map(|name| {
+            Diagnostic::warning(
+                "ignored-setting",
+                format!("`{name}` is given templates, but no step calls it"),
+            )
+            .suggest(name, self.dir_paths.keys().map(String::as_str))
+        })
+    }
+
+    pub fn has_folder_for(&self, function: &str) -> bool {
+        self.given.contains_key(function)
+    }
+
+    /// The files as one step sees them.
+    pub fn of_step<'a>(&'a self, step: &'a PipelineStep, composition_folder: &'a Path) -> impl TemplateFiles {
+        StepFiles { folders: self, function: &step.function, composition_folder }
+    }
+
+    fn resolve(&self, function: &str, dir_path: &str, composition_folder: &Path) -> Option<PathBuf> {
+        let Some(root) = self.given.get(function) else {
+            return [composition_folder.join(dir_path), dir_path.into()]
+                .into_iter()
+                .find(|folder| folder.is_dir());
+        };
+        // The given folder may stand for the image's root, or for any folder on the way down to `dirPath`.
+        let names: Vec<_> =
+            Path::new(dir_path).components().filter(|part| matches!(part, Component::Normal(_))).collect();
+        let below = (0..names.len())
+            .map(|skipped| root.join(names[skipped..].iter().collect::<PathBuf>()))
+            .find(|folder| folder.is_dir());
+        // Where steps name different folders, one that is missing must not be taken for all of them together.
+        below.or_else(|| {
+            self.dir_paths.get(function).is_some_and(|paths| paths.len() == 1).then(|| root.clone())
+        })
+    }
+
+    fn read(&self, folder: &Path) -> Loaded {
+        match self.loaded.get(folder) {
+            Some(once) => once.get_or_init(|| read_template_folder(folder)).clone(),
+            None => read_template_folder(folder),
+        }
+    }
+}
+
+fn dir_path(step: &PipelineStep) -> Option<&str> {
+    let input = step.input.as_ref().filter(|input| input["source"].text() == "FileSystem")?;
+    input["fileSystem"]["dirPath"].as_str().filter(|path| !path.is_empty())
+}
+
+struct StepFiles<'a> {
+    folders: &'a TemplateFolders,
+    function: &'a str,
+    composition_folder: &'a Path,
+}
+
+impl TemplateFiles for StepFiles<'_> {
+    fn folder(&self, dir_path: &str) -> Loaded {
+        let folder =
+            self.folders.resolve(self.function, dir_path, self.composition_folder).ok_or_else(|| {
+                let error = Diagnostic::error(CODE, format!("cannot find the template folder `{dir_path}`"));
+                match self.folders.given.get(self.function) {
+                    Some(root) => {
+                        error.help(format!("no part of that path is a folder in `{}`", root.display()))
+                    }
+                    None => error
+                        .help(format!("say where its files are with `--templates {}=DIR`", self.function)),
+                }
+            })?;
+        self.folders.read(&folder)
+    }
+
+    fn default_folder(&self) -> Option<Loaded> {
+        self.folders.given.get(self.function).map(|folder| self.folders.read(folder))
+    }
+}

@@ -1,0 +1,5 @@
+//! The `tenon` binary.
+
+fn main() -> std::process::ExitCode {
+    tenon_cli::main()
+}
