@@ -57,7 +57,10 @@ impl Reporter {
     /// Ends a command that has written its results. A reader that has gone, as `head` does, is no error.
     pub fn finish(mut self, written: io::Result<()>) -> Status {
         if self.repeated_warnings > 0 {
-            self.note(&format!("the warnings above recur {} times for other claims", self.repeated_warnings));
+            self.note(&format!(
+                "repeats of the warnings above for other claims, not shown: {}",
+                self.repeated_warnings
+            ));
         }
         match written {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => self.abort(LoadError::Unusable(

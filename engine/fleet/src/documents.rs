@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use tenon_value::yaml::{self, ErrorKind};
+use tenon_value::yaml;
 use tenon_value::{Diagnostic, Location, Manifest, Object, Origin, Path, Source, Value};
 
 use crate::LoadError;
@@ -58,9 +58,7 @@ fn not_an_object(origin: &Origin) -> Diagnostic {
 }
 
 pub fn malformed(error: &yaml::Error, source: &Arc<Source>) -> Diagnostic {
-    let is_limit =
-        matches!(error.kind, ErrorKind::TooDeep | ErrorKind::TooLarge | ErrorKind::ExcessiveAliasing);
-    Diagnostic::error(if is_limit { "limit" } else { "invalid-yaml" }, error.to_string())
+    Diagnostic::error(if error.kind.is_limit() { "limit" } else { "invalid-yaml" }, error.to_string())
         .at(Location::new(source, error.offset..error.offset + 1))
 }
 

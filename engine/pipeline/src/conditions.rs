@@ -1,9 +1,6 @@
 use tenon_value::yaml::scalar::Timestamp;
 use tenon_value::{Map, Str, Value, map};
 
-/// The time of every condition that is rendered offline; Crossplane's CLI uses the same.
-const TRANSITION_TIME: &str = "2024-01-01T00:00:00Z";
-
 /// A status condition as Crossplane's types hold it: any other field is lost.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Condition {
@@ -17,11 +14,23 @@ pub struct Condition {
     pub message: Str,
     /// The generation that it was found for; 0 if unknown.
     pub observed_generation: i64,
+    /// When it last changed.
+    pub last_transition_time: Option<Str>,
 }
 
 impl Condition {
+    /// The time of every condition that is set offline; Crossplane's CLI prints the same.
+    pub const FIXED_TIME: &str = "2024-01-01T00:00:00Z";
+
     pub(crate) fn new(kind: &str, status: &str, reason: &str) -> Self {
-        Self { kind: kind.into(), status: status.into(), reason: reason.into(), ..Self::default() }
+        let last_transition_time = Some(Self::FIXED_TIME.into());
+        Self {
+            kind: kind.into(),
+            status: status.into(),
+            reason: reason.into(),
+            last_transition_time,
+            ..Self::default()
+        }
     }
 
     /// Reads a condition; nothing if a field has the wrong type.
@@ -39,6 +48,7 @@ impl Condition {
             reason: text("reason")?,
             message: text("message")?,
             observed_generation: if generation.is_null() { 0 } else { generation.as_i64()? },
+            last_transition_time: time.as_str().map(Str::from),
         })
     }
 
@@ -47,10 +57,10 @@ impl Condition {
         matches!(kind, "Ready" | "Synced" | "Healthy" | "UpToDate")
     }
 
-    /// The condition as it stands in a status, with a fixed time.
+    /// The condition as it stands in a status.
     pub fn to_value(&self) -> Value {
         let mut fields = map! {
-            "lastTransitionTime" => TRANSITION_TIME,
+            "lastTransitionTime" => self.last_transition_time.clone().map_or(Value::Null, Value::from),
             "reason" => self.reason.clone(),
             "status" => self.status.clone(),
             "type" => self.kind.clone(),

@@ -25,6 +25,6 @@ pub use labels::RESOURCE_NAME;
 pub use reconcile::{Event, Functions, Reconciled, Surroundings, reconcile};
 pub use secrets::Secrets;
 pub use selection::select_composition;
-pub use step::{Call, NoTemplateFiles, TemplateFiles};
+pub use step::{Call, Findings, NoTemplateFiles, TemplateFiles};
 pub use store::Store;
 pub use tenon_template::Host;

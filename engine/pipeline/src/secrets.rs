@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use tenon_value::go::base64;
@@ -11,7 +12,8 @@ const REDACTED: &str = "[redacted]";
 const ANYWHERE_LENGTH: usize = 6;
 
 /// The secret values of a request, in each form in which a template is likely to put them in a message.
-pub struct Secrets(Vec<String>);
+#[derive(Default)]
+pub struct Secrets(BTreeSet<String>);
 
 impl Secrets {
     /// Gathers credentials, connection details, and the data of every Secret, however deeply it is wrapped.
@@ -19,15 +21,19 @@ impl Secrets {
         let states = request.observed.iter().chain(&request.desired);
         let composed = states.flat_map(|state| state.composite.iter().chain(state.resources.values()));
         let required = request.extra_resources.values().chain(request.required_resources.values()).flatten();
-        let mut secrets = Self(Vec::new());
+        let mut secrets = Self::default();
         for resource in composed.chain(required) {
             secrets.add_data(&resource.connection_details);
             resource.object.iter().for_each(|object| secrets.search(object));
         }
         request.credentials.values().flatten().for_each(|data| secrets.add_data(data));
         request.context.iter().for_each(|context| secrets.search(context));
-        secrets.0.sort();
-        secrets.0.dedup();
+        secrets
+    }
+
+    pub(crate) fn in_objects<'o>(objects: impl Iterator<Item = &'o Map>) -> Self {
+        let mut secrets = Self::default();
+        objects.for_each(|object| secrets.search(object));
         secrets
     }
 

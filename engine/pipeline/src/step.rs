@@ -1,7 +1,8 @@
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use tenon_template::Host;
-use tenon_value::{Diagnostic, Location, Origin, Path};
+use tenon_value::{Diagnostic, Location, Origin, Path, Str};
 
 use crate::steps::TemplateSource;
 
@@ -11,9 +12,28 @@ pub struct Call<'a> {
     pub host: &'a mut dyn Host,
     /// Where the step's input was written, if that is known.
     pub input_origin: Option<&'a Origin>,
-    /// Takes what is suspicious but does not change the response. With none, nothing is looked for.
-    pub warnings: Option<&'a mut Vec<Diagnostic>>,
+    /// Takes what the step notices. With none, nothing is looked for.
+    pub findings: Option<&'a mut Findings>,
 }
+
+/// What a step notices besides its response, which none of it changes.
+#[derive(Default)]
+pub struct Findings {
+    /// What is suspicious.
+    pub warnings: Vec<Diagnostic>,
+    /// For each resource that the step wrote, a way to find where.
+    pub(crate) authors: BTreeMap<Str, Author>,
+}
+
+impl Findings {
+    /// Past this nobody reads on, and finding each position takes time.
+    pub(crate) fn has_room(&self) -> bool {
+        self.warnings.len() < 100
+    }
+}
+
+/// Finds the place that wrote a field of a resource.
+pub(crate) type Author = Box<dyn Fn(&[&str]) -> Option<Location>>;
 
 impl Call<'_> {
     /// Where a field of the input was written.
@@ -23,10 +43,11 @@ impl Call<'_> {
 
     /// Builds and keeps a warning, if anyone is listening.
     pub(crate) fn warn(&mut self, warning: impl FnOnce(&Self) -> Diagnostic) {
-        if let Some(warning) = self.warnings.is_some().then(|| warning(self))
-            && let Some(warnings) = &mut self.warnings
+        if let Some(warning) =
+            self.findings.as_ref().is_some_and(|findings| findings.has_room()).then(|| warning(self))
+            && let Some(findings) = &mut self.findings
         {
-            warnings.push(warning);
+            findings.warnings.push(warning);
         }
     }
 }

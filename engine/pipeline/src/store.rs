@@ -25,6 +25,10 @@ impl FromIterator<Map> for Store {
 }
 
 impl Store {
+    pub(crate) fn objects(&self) -> impl Iterator<Item = &Map> {
+        self.0.values().flat_map(BTreeMap::values)
+    }
+
     /// The objects that a selector means, in Crossplane's order. Later stores win over earlier ones.
     pub(crate) fn select<'s>(stores: &[&'s Self], selector: &ResourceSelector) -> Vec<&'s Map> {
         let namespace = selector.namespace.as_deref().unwrap_or_default();

@@ -23,6 +23,9 @@ pub const MAX_TEXT_BYTES: usize = 16 << 20;
 /// The size of all strings, lists and maps that a template has made and still holds.
 pub const MAX_MEMORY_BYTES: usize = 64 << 20;
 
+/// How much of the text given to `fail` is kept.
+pub const MAX_MESSAGE_BYTES: usize = 32 << 10;
+
 /// A limit that a template ran into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -46,7 +49,9 @@ pub enum Limit {
     Text,
     #[error("the template's values grow past the limit of {} MiB", MAX_MEMORY_BYTES >> 20)]
     Memory,
-    #[error("the text to decode holds more than {MAX_VALUES} values, or nests deeper than {MAX_DEPTH}")]
+    #[error(
+        "the text to decode holds more than {MAX_VALUES} values, nests deeper than {MAX_DEPTH}, or is nearly all aliases"
+    )]
     Decoded,
     #[error("the regular expression takes more than the limit of 4 MiB once compiled")]
     Regex,

@@ -17,6 +17,7 @@ pub const BYTES_PER_STEP: usize = 32;
 const STEPS_PER_CHECK: u64 = 4096;
 
 struct Meter {
+    renders: Cell<u64>,
     steps: Cell<u64>,
     next_check: Cell<u64>,
     held: Cell<usize>,
@@ -25,13 +26,14 @@ struct Meter {
 
 thread_local! {
     static METER: Meter = const {
-        Meter { steps: Cell::new(0), next_check: Cell::new(0), held: Cell::new(0), deadline: Cell::new(None) }
+        Meter { renders: Cell::new(0), steps: Cell::new(0), next_check: Cell::new(0), held: Cell::new(0), deadline: Cell::new(None) }
     };
 }
 
 /// Starts a render.
 pub fn reset(deadline: Option<Instant>) {
     METER.with(|meter| {
+        meter.renders.set(meter.renders.get() + 1);
         meter.steps.set(0);
         meter.next_check.set(STEPS_PER_CHECK);
         meter.held.set(0);
@@ -42,16 +44,24 @@ pub fn reset(deadline: Option<Instant>) {
 /// Counts work, and fails once any limit is passed.
 #[inline]
 pub fn work(steps: usize) -> Result<(), Limit> {
-    let due = METER.with(|meter| {
-        meter.steps.set(meter.steps.get().saturating_add(steps as u64));
-        meter.steps.get() >= meter.next_check.get()
-    });
+    count(steps);
+    let due = METER.with(|meter| meter.steps.get() >= meter.next_check.get());
     if due { check() } else { Ok(()) }
 }
 
-/// Fails if any limit is passed. For loops whose cost cannot be told in steps.
+/// Counts work where failing is not possible. The next step notices an excess.
+#[inline]
+pub fn count(steps: usize) {
+    METER.with(|meter| meter.steps.set(meter.steps.get().saturating_add(steps as u64)));
+}
+
+/// Tells this thread's renders apart.
+pub fn render_number() -> u64 {
+    METER.with(|meter| meter.renders.get())
+}
+
 #[cold]
-pub fn check() -> Result<(), Limit> {
+fn check() -> Result<(), Limit> {
     METER.with(|meter| {
         if meter.held.get() > MAX_MEMORY_BYTES {
             return Err(Limit::Memory);
@@ -98,10 +108,8 @@ impl Held {
 
     pub fn add(&self, bytes: usize) {
         self.0.set(self.0.get() + bytes);
-        METER.with(|meter| {
-            meter.held.set(meter.held.get() + bytes);
-            meter.steps.set(meter.steps.get().saturating_add((bytes / (2 * BYTES_PER_STEP)) as u64));
-        });
+        METER.with(|meter| meter.held.set(meter.held.get() + bytes));
+        count(bytes / (2 * BYTES_PER_STEP));
     }
 
     pub fn remove(&self, bytes: usize) {

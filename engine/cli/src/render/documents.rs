@@ -29,10 +29,13 @@ fn with_fixed_times(mut object: Map) -> Map {
     if let Some(status @ Value::Map(_)) = object.get("status")
         && let Some(conditions) = read_conditions(status)
     {
+        let fixed = |condition| {
+            Condition { last_transition_time: Some(Condition::FIXED_TIME.into()), ..condition }.to_value()
+        };
         let rewritten = if status["conditions"].is_null() {
             Value::Null
         } else {
-            conditions.iter().map(Condition::to_value).collect()
+            conditions.into_iter().map(fixed).collect()
         };
         object.child("status").insert("conditions", rewritten);
     }

@@ -7,6 +7,7 @@ use super::observe::Observed;
 use super::{Event, Pass};
 use crate::labels::{self, add_annotations, add_labels};
 use crate::protocol::State;
+use crate::{Secrets, Store};
 
 const MAX_GENERATED_NAME: usize = 63;
 const SUFFIX_LENGTH: usize = 12;
@@ -32,9 +33,12 @@ impl Pass<'_> {
         Ok(composed)
     }
 
-    fn problem(&self, mut diagnostic: Diagnostic, name: &str) -> Diagnostic {
+    fn problem(&self, mut diagnostic: Diagnostic, name: &str, fields: &[&str]) -> Diagnostic {
         diagnostic.message = format!("the composed resource `{name}` {}", diagnostic.message);
-        diagnostic.at(self.composition.manifest().origin.field(&["metadata", "name"]))
+        Secrets::in_objects(self.stores().into_iter().flat_map(Store::objects)).redact(&mut diagnostic);
+        let written = self.authors.get(name).and_then(|author| author(&[&["metadata"], fields].concat()));
+        diagnostic
+            .at(written.unwrap_or_else(|| self.composition.manifest().origin.field(&["spec", "pipeline"])))
     }
 
     /// A namespaced XR can compose only in its own namespace.
@@ -52,7 +56,7 @@ impl Pass<'_> {
                 "ignored-setting",
                 format!("is put in the XR's namespace, not in `{asked}`"),
             );
-            self.warnings.push(self.problem(warning, name));
+            self.warnings.push(self.problem(warning, name, &["namespace"]));
         }
         object.child("metadata").insert("namespace", ours);
     }
@@ -65,12 +69,11 @@ impl Pass<'_> {
         {
             let message =
                 format!("loses all its labels, because `{key}` is {}, not a string", value.describe());
-            self.warnings.push(
-                self.problem(
-                    Diagnostic::warning("lost-labels", message).help("quote the label's value"),
-                    name,
-                ),
-            );
+            self.warnings.push(self.problem(
+                Diagnostic::warning("lost-labels", message).help("quote the label's value"),
+                name,
+                &["labels", key],
+            ));
         }
         if !name.is_empty() {
             add_annotations(object, &[(labels::RESOURCE_NAME, name)]);
@@ -87,6 +90,7 @@ impl Pass<'_> {
             return Err(self.problem(
                 Diagnostic::error("invalid-composed", "names another object as its controller"),
                 name,
+                &["ownerReferences"],
             ));
         }
         let ours = Value::from(map! {
@@ -118,7 +122,7 @@ impl Pass<'_> {
         }
         let error = Diagnostic::error("invalid-composed", format!("has the invalid name `{}`", object.name()))
             .help("a name has at most 253 lower-case letters, digits, `-` and `.`, and starts and ends with a letter or digit");
-        Err(self.problem(error, name))
+        Err(self.problem(error, name, &["name"]))
     }
 }
 

@@ -6,12 +6,14 @@ mod prepare;
 mod run_steps;
 mod status;
 
+use std::collections::BTreeMap;
 use std::time::Instant;
 
 use tenon_schema::OpenApi;
 use tenon_value::{Diagnostic, Manifest, Map, Str};
 
 use crate::protocol::{Request, Response};
+use crate::step::Author;
 use crate::{Call, Composite, Composition, PipelineStep, Store};
 
 /// Runs the functions that steps refer to.
@@ -95,6 +97,8 @@ struct Pass<'a> {
     xr: Map,
     /// The XR and its observed resources, which are in the cluster too.
     own: Store,
+    /// Where the desired resources were written.
+    authors: BTreeMap<Str, Author>,
     result: Reconciled,
     warnings: &'a mut Vec<Diagnostic>,
 }
@@ -107,7 +111,8 @@ pub fn reconcile(
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Reconciled, Diagnostic> {
     let (xr, own, result) = (composite.object().clone(), Store::default(), Reconciled::default());
-    let mut pass = Pass { composite, composition, surroundings, xr, own, result, warnings };
+    let mut pass =
+        Pass { composite, composition, surroundings, xr, own, authors: BTreeMap::new(), result, warnings };
     let observed = pass.check_observed()?;
     if pass.prepare().is_break() {
         return Ok(Reconciled { composite: pass.xr, ..pass.result });

@@ -11,7 +11,7 @@ use crate::protocol::{
     Capability, FunctionCondition, FunctionResult, Request, RequestMeta, Requirements, Resource,
     ResourceSelector, Response, SchemaSelector, SecretData, Severity, State,
 };
-use crate::{Call, PipelineStep, Secrets, Store};
+use crate::{Call, Findings, PipelineStep, Secrets, Store};
 
 /// How often Crossplane calls a step whose requirements keep changing.
 const MAX_CALLS: usize = 6;
@@ -58,9 +58,10 @@ impl Pass<'_> {
         for _ in 0..MAX_CALLS {
             self.fulfil(step, fulfilled.as_ref().unwrap_or(&Requirements::default()), request)?;
             // A call that lacks its requirements warns of things that the next will not.
-            let (mut host, mut warnings) = (OfflineHost::new(seed, self.surroundings.deadline), Vec::new());
+            let (mut host, mut findings) =
+                (OfflineHost::new(seed, self.surroundings.deadline), Findings::default());
             let mut call =
-                Call { host: &mut host, input_origin: Some(&input_origin), warnings: Some(&mut warnings) };
+                Call { host: &mut host, input_origin: Some(&input_origin), findings: Some(&mut findings) };
             let response = self.surroundings.functions.call(step, request, &mut call);
             if let Ok(response) = &response
                 && response.fatal().is_none()
@@ -70,7 +71,8 @@ impl Pass<'_> {
                 request.context.clone_from(&response.context);
                 continue;
             }
-            self.warnings.append(&mut warnings);
+            self.warnings.append(&mut findings.warnings);
+            self.authors.append(&mut findings.authors);
             self.result.used_clock |= host.used_clock;
             self.result.used_randomness |= host.used_randomness;
             let response = response?;

@@ -92,12 +92,13 @@ impl Builtins {
         files: &dyn TemplateFiles,
         call: &mut Call<'_>,
     ) -> Result<Response, Diagnostic> {
-        let earlier_warnings = call.warnings.as_ref().map_or(0, |warnings| warnings.len());
+        let earlier_warnings = call.findings.as_ref().map_or(0, |findings| findings.warnings.len());
         let mut response = choose(builtin, request, files).and_then(|builtin| match builtin {
             Builtin::AutoReady => auto_ready::run(request, self.settings.ttl, call),
             Builtin::GoTemplate | Builtin::ByRequest => go_template::run(self, request, files, call),
         });
-        let warnings = call.warnings.iter_mut().flat_map(|warnings| &mut warnings[earlier_warnings..]);
+        let warnings =
+            call.findings.iter_mut().flat_map(|findings| &mut findings.warnings[earlier_warnings..]);
         let secrets = std::cell::LazyCell::new(|| Secrets::of(request));
         warnings.chain(response.as_mut().err()).for_each(|diagnostic| secrets.redact(diagnostic));
         response

@@ -9,7 +9,7 @@ use rand_chacha::ChaCha20Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 use tenon_pipeline::protocol::Response;
 use tenon_pipeline::steps::{Builtin, Builtins};
-use tenon_pipeline::{Call, Host, NoTemplateFiles};
+use tenon_pipeline::{Call, Findings, Host, NoTemplateFiles};
 use tenon_value::go::base64;
 use tenon_value::{Diagnostic, Value, json, map};
 
@@ -53,7 +53,8 @@ fn replay(folder: &str, builtin: Builtin) {
                 &case.get("request").cloned().unwrap_or_else(|| probe_request(&probe, &case)),
             );
             let mut host = LiveHost(ChaCha20Rng::seed_from_u64(count));
-            let mut call = Call { host: &mut host, input_origin: None, warnings: Some(&mut Vec::new()) };
+            let mut call =
+                Call { host: &mut host, input_origin: None, findings: Some(&mut Findings::default()) };
             if let Err(problem) = check(&case, builtins.run(builtin, &request, &NoTemplateFiles, &mut call)) {
                 failures.push(format!(
                     "{}: {}: {problem}",

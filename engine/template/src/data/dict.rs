@@ -7,7 +7,7 @@ use tenon_value::Map;
 
 use super::{Element, Text, Val, teardown};
 use crate::error::Outcome;
-use crate::meter::Held;
+use crate::meter::{self, BYTES_PER_STEP, Held};
 
 const OVERHEAD: usize = size_of::<Inner>() + 16;
 /// A tree's nodes are about half full, and the first is allocated whole.
@@ -66,6 +66,7 @@ impl Dict {
     }
 
     pub fn get(&self, key: &[u8]) -> Option<Val> {
+        meter::count(key.len() / BYTES_PER_STEP);
         self.unpacked().borrow().get(key).cloned()
     }
 

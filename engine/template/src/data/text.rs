@@ -8,7 +8,7 @@ use ecow::EcoBytes;
 use tenon_value::Str;
 use tenon_value::go::text::lossy;
 
-use crate::meter::Held;
+use crate::meter::{self, Held};
 
 /// A Go string: bytes that are usually, but not always, UTF-8.
 #[derive(Clone)]
@@ -27,8 +27,9 @@ impl Text {
         Self(Storage::Free(bytes))
     }
 
-    /// The text, with U+FFFD for each byte that is not UTF-8.
+    /// The text, with U+FFFD for each byte that is not UTF-8. Whoever asks goes on to read it all, which counts.
     pub fn lossy(&self) -> Cow<'_, str> {
+        meter::count(self.len() / 16);
         lossy(self)
     }
 }

@@ -6,6 +6,7 @@ use super::quote::{Charset, write_quoted};
 use super::spec::Spec;
 use super::{append, unicode};
 use crate::limits::Limit;
+use crate::meter;
 
 type Written = Option<Result<(), Limit>>;
 
@@ -68,6 +69,7 @@ pub fn write_float(out: &mut Vec<u8>, spec: &Spec, number: f64) -> Written {
             if number.is_nan() { [sign, "NaN"] } else { [if sign.is_empty() { "+" } else { sign }, "Inf"] };
         return Some(spec.pad_with_spaces(out, &text.concat()));
     }
+    meter::count(4 + 2 * spec.precision.unwrap_or(0).min(2000));
     let mut digits = unsigned_float(number.abs(), spec.verb.to_ascii_lowercase(), spec.precision);
     if spec.sharp && spec.verb != 'b' {
         digits = with_point_and_zeros(&digits, spec);

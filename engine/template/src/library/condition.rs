@@ -64,7 +64,7 @@ impl Condition {
     }
 
     /// Go's `Equal`: the time does not count, nor the generation unless both have one.
-    fn is_like(self, other: Self) -> bool {
+    fn equals(self, other: Self) -> bool {
         let generations = [self.observed_generation, other.observed_generation];
         (self.kind, self.status, self.reason, self.message)
             == (other.kind, other.status, other.reason, other.message)
@@ -82,7 +82,7 @@ impl Argument for Condition {
 
 static METHODS: LazyLock<Table> = LazyLock::new(|| {
     Table::of(|table| {
-        table.add("Equal", Condition::is_like);
+        table.add("Equal", Condition::equals);
         table.add("WithMessage", |condition: Condition, message: Text| {
             Val::object(Condition { message, ..condition })
         });

@@ -1,9 +1,11 @@
 //! Choosing between values, and asking what a value is.
 
+use tenon_value::go::text::lossy;
+
 use super::binding::{Rest, Table};
 use crate::data::{Text, Val, deep_equal};
 use crate::error::{Fault, Outcome};
-use crate::limits::Limit;
+use crate::limits::{Limit, MAX_MESSAGE_BYTES};
 
 pub fn register(table: &mut Table) {
     table.add("default", |fallback: Val, Rest(given): Rest<Val>| {
@@ -15,7 +17,9 @@ pub fn register(table: &mut Table) {
     table.add("all", |Rest(values): Rest<Val>| values.iter().all(Val::is_true));
     table.add("any", |Rest(values): Rest<Val>| values.iter().any(Val::is_true));
     table.add("ternary", |yes: Val, no: Val, condition: bool| if condition { yes } else { no });
-    table.add("fail", |message: Text| -> Outcome<Val> { Err(Fault::Failed(message.lossy().into_owned())) });
+    table.add("fail", |message: Text| -> Outcome<Val> {
+        Err(Fault::Failed(lossy(&message[..message.len().min(MAX_MESSAGE_BYTES)]).into_owned()))
+    });
 
     table.add("typeOf", |value: Val| Text::from(&*value.type_name()));
     table.add("typeIs", |name: Text, value: Val| *name == *value.type_name().as_bytes());

@@ -24,7 +24,7 @@ fn decode(text: &str, numbers: Numbers) -> Outcome<Val> {
     meter::work(text.len() / 4)?;
     match json::parse(text) {
         Ok(value) => Ok(Val::unpack(&value, numbers)?),
-        Err(error) if error.past_limit => Err(Limit::Decoded.into()),
+        Err(error) if error.limit.is_some() => Err(Limit::Decoded.into()),
         Err(error) => Err(format!("invalid JSON at byte {}: {error}", error.offset).into()),
     }
 }

@@ -59,7 +59,7 @@ pub fn to_integer(value: &Val) -> i64 {
         Val::Float(number) if number.is_nan() || number.abs() >= i64::MAX as f64 => i64::MIN,
         Val::Float(number) => *number as i64,
         Val::String(text) => {
-            let text = read(text);
+            let text = text.lossy();
             let without_zeros = text.trim_end_matches('0');
             let whole = without_zeros.strip_suffix('.').filter(|_| without_zeros.len() < text.len());
             parse_int(whole.unwrap_or(&text)).and_then(|number| number.try_into().ok()).unwrap_or(0)
@@ -72,15 +72,9 @@ fn to_float(value: &Val) -> f64 {
     match value {
         Val::Float(number) => *number,
         Val::Uint(number, _) => *number as f64,
-        Val::String(text) => parse_float(&read(text)).unwrap_or(0.0),
+        Val::String(text) => parse_float(&text.lossy()).unwrap_or(0.0),
         _ => to_integer(value) as f64,
     }
-}
-
-/// Text that is about to be parsed. A limit that this passes is reported by the next step.
-fn read(text: &Text) -> std::borrow::Cow<'_, str> {
-    _ = meter::work(text.len() / 8);
-    text.lossy()
 }
 
 /// `strconv.ParseInt` in base 10 with its error ignored: 0 if malformed, the nearest `int64` if too large.

@@ -5,6 +5,7 @@ use std::net::Ipv6Addr;
 use super::binding::Table;
 use crate::data::{Dict, Element, Text, Val};
 use crate::error::Outcome;
+use crate::meter;
 
 pub fn register(table: &mut Table) {
     table.add("urlParse", |url: Text| parse(&url));
@@ -73,6 +74,7 @@ fn cut(text: &[u8], separator: u8) -> (&[u8], Option<&[u8]>) {
 }
 
 fn parse(url: &[u8]) -> Outcome<Dict> {
+    meter::work(url.len() / 4)?;
     let (url, fragment) = cut(url, b'#');
     if url.iter().any(u8::is_ascii_control) {
         return Err("the URL has a control character".into());
@@ -153,7 +155,7 @@ fn normalise_user(user: &[u8]) -> Outcome<Vec<u8>> {
 fn join(parts: Dict) -> Outcome<Vec<u8>> {
     let part = |name: &str| -> Outcome<Text> {
         let Some(value) = parts.get(name.as_bytes()) else { return Ok(Text::default()) };
-        crate::meter::work(value.len().unwrap_or(0) / 4)?;
+        meter::work(value.len().unwrap_or(0) / 4)?;
         Ok(value
             .as_text()
             .cloned()

@@ -4,6 +4,7 @@ use std::fmt;
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 
 use crate::limits::{MAX_DEPTH, MAX_VALUES};
+use crate::yaml::ErrorKind;
 use crate::{List, Map, Str, Value};
 
 /// Text that is not JSON, or is past a limit.
@@ -14,8 +15,8 @@ pub struct Error {
     pub message: String,
     /// The byte at which reading stopped.
     pub offset: usize,
-    /// Whether the text was refused for its size or depth, and may well be JSON.
-    pub past_limit: bool,
+    /// The limit that the text passed, if that is why it was refused.
+    pub limit: Option<ErrorKind>,
 }
 
 /// What [`parse_prefix`] read.
@@ -37,7 +38,7 @@ pub fn parse(text: &str) -> Result<Value, Error> {
     match text[length..].find(|c| !matches!(c, ' ' | '\t' | '\r' | '\n')) {
         None => Ok(value),
         Some(extra) => {
-            Err(Error { message: "text after the value".into(), offset: length + extra, past_limit: false })
+            Err(Error { message: "text after the value".into(), offset: length + extra, limit: None })
         }
     }
 }
@@ -47,7 +48,7 @@ pub fn parse_prefix(text: &str) -> Result<Prefix, Error> {
     // Skipping a value does not recurse or decode, so this finds its end whatever it holds.
     let mut values = serde_json::Deserializer::from_str(text).into_iter::<de::IgnoredAny>();
     let length = match values.next() {
-        Some(Err(error)) => return Err(locate(&error, text, false)),
+        Some(Err(error)) => return Err(locate(&error, text, None)),
         _ => values.byte_offset(),
     };
     let text = without_lone_surrogates(&text[..length]);
@@ -56,16 +57,16 @@ pub fn parse_prefix(text: &str) -> Result<Prefix, Error> {
     let mut tally = Tally::default();
     match (Reader { tally: &mut tally, depth: 0 }).deserialize(&mut deserializer) {
         Ok(value) => Ok(Prefix { value, length, size: tally.values, repeats_keys: tally.repeats_keys }),
-        Err(error) => Err(locate(&error, &text, error.is_data())),
+        Err(error) => Err(locate(&error, &text, tally.limit)),
     }
 }
 
-fn locate(error: &serde_json::Error, text: &str, past_limit: bool) -> Error {
+fn locate(error: &serde_json::Error, text: &str, limit: Option<ErrorKind>) -> Error {
     let line_start: usize =
         text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
     let message = error.to_string();
     let message = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause).to_owned();
-    Error { message, offset: line_start + error.column().saturating_sub(1), past_limit }
+    Error { message, offset: line_start + error.column().saturating_sub(1), limit }
 }
 
 /// Go reads half a surrogate pair as U+FFFD, where serde_json would refuse it. No offset moves.
@@ -89,6 +90,7 @@ fn without_lone_surrogates(text: &str) -> Cow<'_, str> {
 #[derive(Default)]
 struct Tally {
     values: usize,
+    limit: Option<ErrorKind>,
     repeats_keys: bool,
 }
 
@@ -108,13 +110,12 @@ impl<'de> DeserializeSeed<'de> for Reader<'_> {
 
     fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
         self.tally.values += 1;
-        if self.tally.values > MAX_VALUES {
-            return Err(de::Error::custom(format!("the document holds more than {MAX_VALUES} values")));
-        }
-        if self.depth > MAX_DEPTH {
-            return Err(de::Error::custom(format!("lists and maps nest more than {MAX_DEPTH} deep")));
-        }
-        deserializer.deserialize_any(self)
+        let limit = match () {
+            () if self.tally.values > MAX_VALUES => ErrorKind::TooLarge,
+            () if self.depth > MAX_DEPTH => ErrorKind::TooDeep,
+            () => return deserializer.deserialize_any(self),
+        };
+        Err(de::Error::custom(self.tally.limit.insert(limit)))
     }
 }
 

@@ -76,6 +76,11 @@ pub enum ErrorKind {
 }
 
 impl ErrorKind {
+    /// Whether the text was refused for its size or depth, and may well be valid.
+    pub fn is_limit(&self) -> bool {
+        matches!(self, Self::TooDeep | Self::TooLarge | Self::ExcessiveAliasing)
+    }
+
     /// This cause, at a byte.
     pub fn at(self, offset: usize) -> Error {
         Error { kind: self, offset }

@@ -77,10 +77,10 @@ impl Iterator for Documents<'_> {
                     return Some(Ok(json_document(self.text, span, prefix)));
                 }
                 // After two JSON values Kubernetes no longer falls back to YAML.
-                Err(error) if stream.read > 1 || error.past_limit => {
+                Err(error) if stream.read > 1 || error.limit.is_some() => {
                     let offset = self.at + error.offset;
                     (self.at, self.json) = (self.text.len(), None);
-                    return Some(Err(ErrorKind::Json(error.message).at(offset)));
+                    return Some(Err(error.limit.unwrap_or(ErrorKind::Json(error.message)).at(offset)));
                 }
                 Err(_) => {
                     let blank = rest.len() - rest.trim_start().len();

@@ -1,7 +1,6 @@
 //! Builds the response from the manifests that a template wrote.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
+use std::rc::Rc;
 
 use tenon_value::{Diagnostic, Map, Object, Str, Value};
 
@@ -16,15 +15,13 @@ const EXTRA_RESOURCES_KEY: &str = "apiextensions.crossplane.io/extra-resources";
 
 pub struct Desired<'a> {
     request: &'a Request,
-    pub(super) output: &'a Output<'a>,
+    pub(super) output: &'a Rc<Output>,
     pub(super) response: Response,
     pub(super) composite: Resource,
-    /// Where in the output each resource of this step was written.
-    written: BTreeMap<Str, Range<usize>>,
 }
 
 impl<'a> Desired<'a> {
-    pub fn new(request: &'a Request, ttl: i64, output: &'a Output<'a>) -> Self {
+    pub fn new(request: &'a Request, ttl: i64, output: &'a Rc<Output>) -> Self {
         let mut response = Response::to(request, ttl);
         let desired = response.desired.get_or_insert_default();
         // Upstream reads the desired state into types that lack these two fields, and writes that back.
@@ -34,7 +31,7 @@ impl<'a> Desired<'a> {
             resource.object.get_or_insert_default();
             resource.connection_details = SecretData::default();
         }
-        Self { request, output, response, composite, written: BTreeMap::new() }
+        Self { request, output, response, composite }
     }
 
     pub fn add(&mut self, mut document: Document, call: &mut Call<'_>) -> Result<(), Diagnostic> {
@@ -109,17 +106,19 @@ impl<'a> Desired<'a> {
     }
 
     fn add_composed(&mut self, name: Str, document: Document, ready: Ready, call: &mut Call<'_>) {
-        const MAX_WARNINGS: usize = 100;
-        if call.warnings.as_ref().is_some_and(|warnings| warnings.len() < MAX_WARNINGS)
-            && let Some(earlier) = self.written.insert(name.clone(), document.span.clone())
-        {
-            let name_in = |span| self.output.field(span, &["metadata", "annotations", NAME_ANNOTATION]);
-            let message =
-                format!("the resource name `{name}` is used twice; only the last resource is composed");
-            let warning = Diagnostic::warning("duplicate-resource", message)
-                .label(name_in(&document.span), "this one counts")
-                .label(name_in(&earlier), "this one is lost");
-            call.warn(|_| warning);
+        if let Some(findings) = &mut call.findings {
+            let (output, span) = (Rc::clone(self.output), document.span.clone());
+            let author = Box::new(move |fields: &[&str]| output.field(&span, fields));
+            if let Some(earlier) =
+                findings.authors.insert(name.clone(), author).filter(|_| findings.has_room())
+            {
+                let annotation = ["metadata", "annotations", NAME_ANNOTATION];
+                let message =
+                    format!("the resource name `{name}` is used twice; only the last resource is composed");
+                let warning = Diagnostic::warning("duplicate-resource", message)
+                    .label(self.output.field(&document.span, &annotation), "this one counts");
+                findings.warnings.push(warning.label(earlier(&annotation), "this one is lost"));
+            }
         }
         let resources = &mut self.response.desired.get_or_insert_default().resources;
         resources.insert(name, Resource { ready, ..document.object.into() });

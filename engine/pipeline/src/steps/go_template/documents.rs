@@ -3,6 +3,7 @@
 //! The output itself is never quoted: it may hold secrets, and it is not what the author wrote.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use memchr::memmem;
 use tenon_template::Rendered;
@@ -19,10 +20,10 @@ const MAX_FINDINGS: usize = 20;
 /// What Go prints in place of a value that is not there.
 const ABSENT_VALUES: [&str; 3] = ["<no value>", "%!s(<nil>)", "%!d(<nil>)"];
 
-pub struct Output<'a> {
-    pub rendered: &'a Rendered,
-    pub source: &'a TemplateSource,
-    pub input_origin: Option<&'a Origin>,
+pub struct Output {
+    pub rendered: Rendered,
+    pub source: Arc<TemplateSource>,
+    pub input_origin: Option<Origin>,
 }
 
 /// A manifest, and the bytes of the output that it was read from.
@@ -31,7 +32,7 @@ pub struct Document {
     pub span: Range<usize>,
 }
 
-impl Output<'_> {
+impl Output {
     pub fn documents(&self, call: &mut Call<'_>) -> Result<Vec<Document>, Diagnostic> {
         let (mut documents, mut size) = (Vec::new(), 0);
         for document in yaml::documents(self.rendered.text()) {
@@ -41,8 +42,8 @@ impl Output<'_> {
                 let message = format!("the output holds more than the limit of {MAX_VALUES} values");
                 return Err(Diagnostic::error("limit", message).at(self.locate(document.span).0));
             }
-            if let Some(warnings) = &mut call.warnings {
-                self.lint(&document, warnings);
+            if let Some(findings) = call.findings.as_mut().filter(|findings| findings.has_room()) {
+                self.lint(&document, &mut findings.warnings);
             }
             if !document.value.is_null() {
                 documents.push(self.manifest(document)?);
@@ -60,7 +61,7 @@ impl Output<'_> {
     /// The part of the template that wrote some output, and whether that output stands there literally.
     fn locate(&self, span: Range<usize>) -> (Option<Location>, bool) {
         let Some(trace) = self.rendered.trace(span) else { return (None, false) };
-        (self.source.locate(trace.span.range(), self.input_origin), !trace.computed)
+        (self.source.locate(trace.span.range(), self.input_origin.as_ref()), !trace.computed)
     }
 
     fn outline(&self, document: &Range<usize>) -> Option<Outline<'_>> {
@@ -70,11 +71,7 @@ impl Output<'_> {
     fn malformed(&self, error: &yaml::Error) -> Diagnostic {
         let text = self.rendered.text();
         let at = error.offset.min(text.len().saturating_sub(1));
-        let code = if matches!(error.kind, ErrorKind::TooDeep | ErrorKind::TooLarge) {
-            "limit"
-        } else {
-            "invalid-output"
-        };
+        let code = if error.kind.is_limit() { "limit" } else { "invalid-output" };
         let (location, literal) = self.locate(at..at + 1);
         let line = 1 + memchr::memchr_iter(b'\n', &text[..at]).count();
         let mut diagnostic =

@@ -7,6 +7,8 @@ mod programs;
 mod source;
 mod special_kinds;
 
+use std::rc::Rc;
+
 use tenon_value::Diagnostic;
 
 pub use programs::Programs;
@@ -38,7 +40,7 @@ pub fn run(
     let rendered =
         program.render_with_aliases(&request.to_value(), aliases, missing_key, call.host).map_err(failed)?;
 
-    let output = Output { rendered: &rendered, source: &source, input_origin: origin };
+    let output = Rc::new(Output { rendered, source, input_origin: origin.cloned() });
     let mut desired = Desired::new(request, input.ttl(request, builtins.settings.ttl, call), &output);
     for document in output.documents(call)? {
         desired.add(document, call)?;

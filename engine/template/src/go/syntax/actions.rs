@@ -84,17 +84,17 @@ impl<'a> Parser<'a> {
 
     /// Parses a block whose variables end with it.
     fn scoped(&mut self, parse: impl FnOnce(&mut Self) -> Result<Node>) -> Result<Node> {
-        let outer = self.scope.len();
+        let outer = self.scope.mark();
         let node = self.nested(parse)?;
-        self.scope.truncate(outer);
+        self.scope.forget_since(outer);
         Ok(node)
     }
 
     /// Parses a branch, and says whether an `else` follows. `opener` is the keyword that needs the `end`.
     fn branch(&mut self, opener: Span) -> Result<(Vec<Node>, Option<Span>)> {
-        let outer = self.scope.len();
+        let outer = self.scope.mark();
         let (nodes, stop) = self.nodes()?;
-        self.scope.expire(outer);
+        self.scope.expire_since(outer);
         match stop {
             Stop::Else(span) => Ok((nodes, Some(span))),
             Stop::End(_) => self.close().map(|_| (nodes, None)),

@@ -98,7 +98,7 @@ impl Parser<'_> {
 
     fn field(&mut self) -> Result<Field> {
         let span = self.advance()?.span;
-        Ok(Field { name: self.text(span)[1..].as_bytes().into(), span })
+        Ok(Field { name: self.text(span).as_bytes()[1..].into(), span })
     }
 
     fn term(&mut self) -> Result<(Term, Span)> {

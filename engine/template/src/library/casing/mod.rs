@@ -25,6 +25,7 @@ pub fn register(table: &mut Table) {
     table.add("kebabcase", |text: Text| charge(&text).map(|()| names::separated(&text.lossy(), '-')));
     table.add("nospace", no_space);
     table.add("initials", |text: Text| {
+        meter::count(text.len() / 8);
         let after_space =
             bytes_as_characters(b" ").chain(bytes_as_characters(&text)).zip(bytes_as_characters(&text));
         after_space

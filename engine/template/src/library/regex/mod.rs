@@ -2,7 +2,7 @@
 
 mod syntax;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
@@ -40,6 +40,7 @@ pub fn register(table: &mut Table) {
         replace_all(&pattern, &text.lossy(), |out, _, _, _| append(out, &new))
     });
     table.add("regexQuoteMeta", |text: Text| {
+        meter::count(text.len() / 4);
         let escaped =
             |&byte: &u8| br"\.+*?()|[]{}^$".contains(&byte).then_some(b'\\').into_iter().chain([byte]);
         text.iter().flat_map(escaped).collect::<Vec<u8>>()
@@ -93,11 +94,11 @@ fn replace_all(
     for captures in pattern.regex.captures_iter(text) {
         pattern.charge_match(text)?;
         let Some(found) = captures.get_match() else { continue };
-        append(&mut out, text[copied..found.start()].as_bytes())?;
+        append(&mut out, &text.as_bytes()[copied..found.start()])?;
         write(&mut out, &pattern, text, &captures)?;
         copied = found.end();
     }
-    append(&mut out, text[copied..].as_bytes())?;
+    append(&mut out, &text.as_bytes()[copied..])?;
     Ok(out)
 }
 
@@ -105,6 +106,8 @@ struct Pattern {
     regex: meta::Regex,
     /// The name of each group after the whole match. Go allows names that Rust would refuse.
     group_names: Vec<String>,
+    /// The last render that has paid for compiling it.
+    counted_in: Cell<u64>,
 }
 
 #[derive(Default)]
@@ -118,13 +121,18 @@ thread_local! {
 }
 
 impl Pattern {
-    /// Compiling is counted the same whether or not it was cached, so that a limit never depends on history.
+    /// Compiling counts once in each render, cached or not, so that a limit does not depend on earlier ones.
     fn get(source: &Text) -> Outcome<Rc<Self>> {
-        meter::work(4 * source.len())?;
-        if let Some(pattern) = COMPILED.with_borrow(|compiled| compiled.patterns.get(&**source).cloned()) {
-            return Ok(pattern);
+        let cached = COMPILED.with_borrow(|compiled| compiled.patterns.get(&**source).cloned());
+        let pattern = cached.map_or_else(|| Self::compile_and_keep(source), Ok)?;
+        if pattern.counted_in.replace(meter::render_number()) != meter::render_number() {
+            meter::work(2000 + pattern.regex.memory_usage() / 2)?;
         }
-        meter::check()?;
+        Ok(pattern)
+    }
+
+    fn compile_and_keep(source: &Text) -> Outcome<Rc<Self>> {
+        meter::work(64 + 8 * source.len())?;
         let pattern = Rc::new(Self::compile(source)?);
         let bytes = source.len() + pattern.regex.memory_usage() + SEARCH_CACHE_BYTES;
         COMPILED.with_borrow_mut(|compiled| {
@@ -145,7 +153,7 @@ impl Pattern {
             .nfa_size_limit(Some(MAX_COMPILED_BYTES / 2))
             .hybrid_cache_capacity(SEARCH_CACHE_BYTES);
         match meta::Builder::new().configure(config).build(&translated.pattern) {
-            Ok(regex) => Ok(Self { regex, group_names: translated.group_names }),
+            Ok(regex) => Ok(Self { regex, group_names: translated.group_names, counted_in: Cell::new(0) }),
             Err(error) if error.size_limit().is_some() => Err(Limit::Regex.into()),
             Err(_) => Err(malformed("a group, class or repetition is invalid").into()),
         }

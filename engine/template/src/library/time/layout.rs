@@ -168,7 +168,7 @@ pub fn value_of(unit: Unit, wall: &Wall) -> i64 {
     let reading = wall.reading;
     match unit {
         Unit::Year => wall.year,
-        Unit::YearOfCentury => wall.year.max(0) % 100,
+        Unit::YearOfCentury => wall.year.abs() % 100,
         Unit::Month => reading.month().into(),
         Unit::Day => reading.day().into(),
         Unit::DayOfYear => reading.day_of_year().into(),

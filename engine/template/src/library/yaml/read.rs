@@ -18,7 +18,7 @@ pub fn from_yaml(text: Text) -> Outcome<Val> {
 }
 
 fn fault(text: &str, error: &Error) -> Fault {
-    if matches!(error.kind, ErrorKind::TooDeep | ErrorKind::TooLarge) {
+    if error.kind.is_limit() {
         return Limit::Decoded.into();
     }
     let line = 1 + text.bytes().take(error.offset).filter(|&byte| byte == b'\n').count();
