@@ -1,0 +1,4 @@
+version: 1
+xrds: [xrd.yaml]
+compositions: [composition.yaml]
+claims: [claims]

@@ -1,0 +1,8 @@
+//! End-to-end tests of the `tenon` binary.
+
+mod bad_input;
+mod cases;
+mod commands;
+mod public_compositions;
+mod saved_files;
+mod support;
