@@ -1,5 +1,8 @@
 //! The `tenon` binary.
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     tenon_cli::main()
 }

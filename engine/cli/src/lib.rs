@@ -4,6 +4,7 @@ mod arguments;
 mod completions;
 mod render;
 mod report;
+mod serve;
 
 use std::process::ExitCode;
 
@@ -20,6 +21,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Render(Box<render::RenderCommand>),
+    Serve(Box<serve::ServeCommand>),
     Completions(completions::CompletionsCommand),
 }
 
@@ -37,6 +39,7 @@ enum Status {
 pub fn main() -> ExitCode {
     let status = match Cli::parse().command {
         Command::Render(command) => command.run(),
+        Command::Serve(command) => command.run(),
         Command::Completions(command) => command.run(),
     };
     ExitCode::from(status as u8)

@@ -54,6 +54,10 @@ impl Reporter {
         status
     }
 
+    pub fn cannot_run(self, code: &'static str, problem: String) -> Status {
+        self.abort(LoadError::Unusable(Diagnostic::error(code, problem)))
+    }
+
     /// Ends a command that has written its results. A reader that has gone, as `head` does, is no error.
     pub fn finish(mut self, written: io::Result<()>) -> Status {
         if self.repeated_warnings > 0 {
@@ -63,9 +67,9 @@ impl Reporter {
             ));
         }
         match written {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => self.abort(LoadError::Unusable(
-                Diagnostic::error("unwritable", format!("cannot write the output: {error}")),
-            )),
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                self.cannot_run("unwritable", format!("cannot write the output: {error}"))
+            }
             _ if self.has_errors => Status::Errors,
             _ => Status::Fine,
         }

@@ -1,12 +1,30 @@
+use std::collections::BTreeMap;
+use std::error::Error;
 use std::path::Path;
+use std::time::Instant;
 
 use tenon_pipeline::protocol::{Request, Response};
 use tenon_pipeline::steps::{Builtin, Builtins};
-use tenon_pipeline::{Call, Functions, PipelineStep};
-use tenon_value::Diagnostic;
+use tenon_pipeline::{Call, Functions, PipelineStep, Secrets};
+use tenon_value::{Diagnostic, Manifest, Object};
 
 use crate::catalog::Catalog;
 use crate::template_folders::TemplateFolders;
+
+const RUNTIME: &str = "render.crossplane.io/runtime";
+const DEVELOPMENT_TARGET: &str = "render.crossplane.io/runtime-development-target";
+const DEFAULT_TARGET: &str = "localhost:9443";
+
+/// Calls functions that run elsewhere.
+pub trait Remote: Sync {
+    /// Calls the function at a gRPC address.
+    fn call(
+        &self,
+        address: &str,
+        request: &Request,
+        deadline: Option<Instant>,
+    ) -> Result<Response, Box<dyn Error>>;
+}
 
 /// Runs the steps of one Composition without containers.
 pub struct OfflineFunctions<'a> {
@@ -14,6 +32,8 @@ pub struct OfflineFunctions<'a> {
     pub catalog: &'a Catalog,
     pub folders: &'a TemplateFolders,
     pub composition_folder: &'a Path,
+    pub addresses: &'a BTreeMap<String, String>,
+    pub remote: &'a dyn Remote,
 }
 
 impl Functions for OfflineFunctions<'_> {
@@ -27,20 +47,43 @@ impl Functions for OfflineFunctions<'_> {
         let package = function.and_then(|function| function.object["spec"]["package"].as_str());
         let recognised = Builtin::recognise(package, step.input.as_ref(), &step.function);
         let embedded = self.folders.has_folder_for(&step.function).then_some(Builtin::GoTemplate);
-        let builtin = recognised.or(embedded).ok_or_else(|| unknown_function(step))?;
-        self.builtins.run(builtin, request, &self.folders.of_step(step, self.composition_folder), call)
+        let address = match (self.addresses.get(step.function.as_str()), recognised.or(embedded)) {
+            (Some(address), _) => address,
+            (None, Some(builtin)) => {
+                return self.builtins.run(
+                    builtin,
+                    request,
+                    &self.folders.of_step(step, self.composition_folder),
+                    call,
+                );
+            }
+            (None, None) => function.and_then(development_target).ok_or_else(|| unknown_function(step))?,
+        };
+        self.remote.call(address, request, call.host.deadline()).map_err(|cause| {
+            let mut error = Diagnostic::error(
+                "remote-function",
+                format!("cannot call `{}` at `{address}`: {cause}", step.function),
+            );
+            Secrets::of(request).redact(&mut error);
+            error.at(step.origin.field(&["functionRef", "name"]))
+        })
     }
 }
 
+/// Where Crossplane's CLI would look for a function that a developer has started.
+fn development_target(function: &Manifest) -> Option<&str> {
+    let target = function.annotation(DEVELOPMENT_TARGET).filter(|target| !target.is_empty());
+    (function.annotation(RUNTIME) == Some("Development")).then(|| target.unwrap_or(DEFAULT_TARGET))
+}
+
 fn unknown_function(step: &PipelineStep) -> Diagnostic {
-    let error =
-        Diagnostic::error("unknown-function", format!("the function `{}` is not built in", step.function))
-            .at(step.origin.field(&["functionRef", "name"]));
-    match step.input {
-        None => error.help(format!(
-            "if it is a folder of Go templates, say where with `--templates {}=DIR`",
-            step.function
-        )),
-        Some(_) => error,
-    }
+    let name = &step.function;
+    let or_templates =
+        step.input.is_none().then(|| format!(", or its Go templates with `--templates {name}=DIR`"));
+    Diagnostic::error("unknown-function", format!("the function `{name}` is not built in"))
+        .at(step.origin.field(&["functionRef", "name"]))
+        .help(format!(
+            "give its address with `--function {name}=ADDRESS`{}",
+            or_templates.unwrap_or_default()
+        ))
 }

@@ -24,6 +24,8 @@ pub struct Sources {
     pub required_schemas: Vec<PathBuf>,
     /// The folder of templates of each Function, by its name.
     pub templates: BTreeMap<String, PathBuf>,
+    /// The gRPC address of each Function that runs elsewhere, by its name.
+    pub addresses: BTreeMap<String, String>,
     /// The context that the first step gets.
     pub context: BTreeMap<String, ContextValue>,
     /// Annotations to put on every Function.

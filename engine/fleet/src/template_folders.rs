@@ -16,11 +16,26 @@ const CODE: &str = "template-folder";
 type Loaded = Result<Arc<TemplateSource>, Diagnostic>;
 
 /// Reads all files below a folder that are not hidden, in the order in which upstream joins them.
-pub fn read_template_folder(folder: &Path) -> Loaded {
+///
+/// With a `root`, which must be canonical, neither the folder nor any link in it may lead outside that.
+pub fn read_template_folder(folder: &Path, root: Option<&Path>) -> Loaded {
+    // One message for all refusals, so that it does not tell what exists outside the root.
+    let outside = || {
+        Diagnostic::error(
+            CODE,
+            format!("`{}` is not a folder of templates inside the template root", folder.display()),
+        )
+    };
+    let confined = |path: &Path| match root {
+        None => Ok(path.to_owned()),
+        Some(root) => path.canonicalize().ok().filter(|real| real.starts_with(root)).ok_or_else(outside),
+    };
+    confined(folder)?;
     let (mut sources, mut bytes) = (Vec::new(), 0);
     for path in files::walk(folder) {
-        let path = path?;
-        let text = files::read_text(&path).map_err(|error| error.into_diagnostics().remove(0))?;
+        let path = path.map_err(|error| if root.is_some() { outside() } else { error })?;
+        let text = files::read_text(&Path::new(".").join(confined(&path)?))
+            .map_err(|error| error.into_diagnostics().remove(0))?;
         bytes += text.len();
         sources.push(Source::new(files::display_name(&path), text));
         // Compiling will refuse it; there is no need to read the rest.
@@ -70,12 +85,15 @@ impl TemplateFolders {
         self.loaded.keys()
     }
 
-    /// A warning for each Function that was given a folder but that no step calls.
-    pub fn unused(&self) -> impl Iterator<Item = Diagnostic> {
-        self.given.keys().filter(|name| !self.dir_paths.contains_key(*name)).map(|name| {
+    /// A warning for each of the named Functions that no step calls.
+    pub fn uncalled<'n>(
+        &self,
+        functions: impl Iterator<Item = &'n String>,
+    ) -> impl Iterator<Item = Diagnostic> {
+        functions.filter(|name| !self.dir_paths.contains_key(*name)).map(|name| {
             Diagnostic::warning(
                 "ignored-setting",
-                format!("`{name}` is given templates, but no step calls it"),
+                format!("`{name}` is given templates or an address, but no step calls it"),
             )
             .suggest(name, self.dir_paths.keys().map(String::as_str))
         })
@@ -94,14 +112,14 @@ impl TemplateFolders {
         let Some(root) = self.given.get(function) else {
             return [composition_folder.join(dir_path), dir_path.into()]
                 .into_iter()
-                .find(|folder| folder.is_dir());
+                .find(|folder| folder.exists());
         };
         // The given folder may stand for the image's root, or for any folder on the way down to `dirPath`.
         let names: Vec<_> =
             Path::new(dir_path).components().filter(|part| matches!(part, Component::Normal(_))).collect();
         let below = (0..names.len())
             .map(|skipped| root.join(names[skipped..].iter().collect::<PathBuf>()))
-            .find(|folder| folder.is_dir());
+            .find(|folder| folder.exists());
         // Where steps name different folders, one that is missing must not be taken for all of them together.
         below.or_else(|| {
             self.dir_paths.get(function).is_some_and(|paths| paths.len() == 1).then(|| root.clone())
@@ -110,8 +128,8 @@ impl TemplateFolders {
 
     fn read(&self, folder: &Path) -> Loaded {
         match self.loaded.get(folder) {
-            Some(once) => once.get_or_init(|| read_template_folder(folder)).clone(),
-            None => read_template_folder(folder),
+            Some(once) => once.get_or_init(|| read_template_folder(folder, None)).clone(),
+            None => read_template_folder(folder, None),
         }
     }
 }

@@ -7,6 +7,7 @@ use tenon_value::{Diagnostic, Location, Origin, Path, Str};
 use crate::steps::TemplateSource;
 
 /// What a step may use besides its request.
+#[non_exhaustive]
 pub struct Call<'a> {
     /// The clock, randomness and the deadline.
     pub host: &'a mut dyn Host,
@@ -14,6 +15,8 @@ pub struct Call<'a> {
     pub input_origin: Option<&'a Origin>,
     /// Takes what the step notices. With none, nothing is looked for.
     pub findings: Option<&'a mut Findings>,
+    /// Set by a step that needs a compiled template: whether it was in the cache.
+    pub cache_hit: Option<bool>,
 }
 
 /// What a step notices besides its response, which none of it changes.
@@ -35,7 +38,12 @@ impl Findings {
 /// Finds the place that wrote a field of a resource.
 pub(crate) type Author = Box<dyn Fn(&[&str]) -> Option<Location>>;
 
-impl Call<'_> {
+impl<'a> Call<'a> {
+    /// A call that knows no positions and looks for no warnings.
+    pub fn new(host: &'a mut dyn Host) -> Self {
+        Self { host, input_origin: None, findings: None, cache_hit: None }
+    }
+
     /// Where a field of the input was written.
     pub(crate) fn input_field(&self, fields: &[&str]) -> Option<Location> {
         self.input_origin.map(|origin| origin.locate(&Path::of(fields)))

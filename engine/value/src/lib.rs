@@ -11,6 +11,7 @@ mod map;
 mod object;
 mod origin;
 mod path;
+pub mod protobuf;
 mod source;
 pub mod typed;
 mod value;

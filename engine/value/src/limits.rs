@@ -8,3 +8,6 @@ pub const MAX_VALUES: usize = 1_000_000;
 
 /// A string counts as one more value for each this many bytes, so that aliases cannot multiply long text.
 pub const BYTES_PER_VALUE: usize = 64;
+
+/// How many values one protobuf message may hold, in all of its objects together.
+pub const MAX_MESSAGE_VALUES: usize = 4 * MAX_VALUES;

@@ -1,17 +1,28 @@
 use std::fmt;
+use std::sync::{Arc, OnceLock};
 
+use bytes::Bytes;
 use ecow::EcoVec;
 
-use crate::{Str, Value};
+use crate::{Str, Value, protobuf};
+
+type Entries = EcoVec<(Str, Value)>;
 
 /// A map from strings to values, sorted by key and shared until it is changed.
-#[derive(Clone, Default, PartialEq)]
-pub struct Map(EcoVec<(Str, Value)>);
+#[derive(Clone)]
+pub struct Map(Storage);
+
+#[derive(Clone)]
+enum Storage {
+    Entries(Entries),
+    /// A protobuf `Struct` that has not been changed, and its entries once they have been read.
+    Encoded(Arc<(Bytes, OnceLock<Entries>)>),
+}
 
 impl Map {
     /// An empty map.
     pub const fn new() -> Self {
-        Self(EcoVec::new())
+        Self(Storage::Entries(EcoVec::new()))
     }
 
     /// How many entries there are.
@@ -26,12 +37,12 @@ impl Map {
 
     /// The value of a key.
     pub fn get(&self, key: &str) -> Option<&Value> {
-        self.position(key).ok().map(|index| &self.entries()[index].1)
+        self.index_of(key.as_bytes()).map(|index| &self.entries()[index].1)
     }
 
     /// Whether the key is present, even if its value is `null`.
     pub fn contains_key(&self, key: &str) -> bool {
-        self.position(key).is_ok()
+        self.get(key).is_some()
     }
 
     /// The value of a key, to change.
@@ -98,12 +109,54 @@ impl Map {
         self.extend(changes);
     }
 
-    fn entries(&self) -> &[(Str, Value)] {
-        &self.0
+    /// The entry at a place in key order.
+    pub fn at(&self, index: usize) -> (&Str, &Value) {
+        let (key, value) = &self.entries()[index];
+        (key, value)
     }
 
-    fn entries_mut(&mut self) -> &mut EcoVec<(Str, Value)> {
-        &mut self.0
+    /// The place in key order of a key that need not be UTF-8.
+    #[inline]
+    pub fn index_of(&self, key: &[u8]) -> Option<usize> {
+        // Most maps are small, and most keys in them differ in length.
+        const SCAN_UP_TO: usize = 16;
+        let entries = self.entries();
+        if entries.len() <= SCAN_UP_TO {
+            return entries.iter().position(|(candidate, _)| candidate.as_bytes() == key);
+        }
+        entries.binary_search_by(|(candidate, _)| candidate.as_bytes().cmp(key)).ok()
+    }
+
+    pub(crate) fn from_checked_struct(bytes: Bytes) -> Self {
+        if bytes.is_empty() {
+            Self::new()
+        } else {
+            Self(Storage::Encoded(Arc::new((bytes, OnceLock::new()))))
+        }
+    }
+
+    pub(crate) fn as_encoded(&self) -> Option<&[u8]> {
+        if let Storage::Encoded(encoded) = &self.0 { Some(&encoded.0) } else { None }
+    }
+
+    #[inline]
+    fn entries(&self) -> &Entries {
+        match &self.0 {
+            Storage::Entries(entries) => entries,
+            Storage::Encoded(encoded) => {
+                encoded.1.get_or_init(|| sorted(protobuf::decode_entries(&encoded.0)))
+            }
+        }
+    }
+
+    fn entries_mut(&mut self) -> &mut Entries {
+        if matches!(self.0, Storage::Encoded(_)) {
+            self.0 = Storage::Entries(self.entries().clone());
+        }
+        match &mut self.0 {
+            Storage::Entries(entries) => entries,
+            Storage::Encoded(_) => unreachable!("it was just decoded"),
+        }
     }
 
     fn position(&self, key: &str) -> Result<usize, usize> {
@@ -125,18 +178,37 @@ impl<'a> IntoIterator for &'a Map {
 /// Of entries with the same key, the last is kept.
 impl FromIterator<(Str, Value)> for Map {
     fn from_iter<I: IntoIterator<Item = (Str, Value)>>(entries: I) -> Self {
-        let mut entries: EcoVec<_> = entries.into_iter().collect();
-        let slice = entries.make_mut();
-        slice.sort_by(|a, b| a.0.cmp(&b.0));
-        let mut kept = 0;
-        for index in 0..slice.len() {
-            if slice.get(index + 1).is_none_or(|next| next.0 != slice[index].0) {
-                slice.swap(kept, index);
-                kept += 1;
-            }
+        Self(Storage::Entries(sorted(entries.into_iter())))
+    }
+}
+
+fn sorted(entries: impl Iterator<Item = (Str, Value)>) -> Entries {
+    let mut entries: Entries = entries.collect();
+    if entries.is_sorted_by(|a, b| a.0 < b.0) {
+        return entries;
+    }
+    let slice = entries.make_mut();
+    slice.sort_by(|a, b| a.0.cmp(&b.0));
+    let mut kept = 0;
+    for index in 0..slice.len() {
+        if slice.get(index + 1).is_none_or(|next| next.0 != slice[index].0) {
+            slice.swap(kept, index);
+            kept += 1;
         }
-        entries.truncate(kept);
-        Self(entries)
+    }
+    entries.truncate(kept);
+    entries
+}
+
+impl Default for Map {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl PartialEq for Map {
+    fn eq(&self, other: &Self) -> bool {
+        self.entries() == other.entries()
     }
 }
 

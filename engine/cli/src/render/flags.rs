@@ -53,6 +53,10 @@ pub struct RenderCommand {
     #[arg(long, value_name = "FUNCTION=DIR", value_parser = key_and_value)]
     templates: Vec<(String, String)>,
 
+    /// The gRPC address of a Function that runs elsewhere: `host:port` or `unix:///path`.
+    #[arg(long, value_name = "NAME=ADDRESS", value_parser = key_and_value)]
+    function: Vec<(String, String)>,
+
     /// An annotation to put on every Function.
     #[arg(short = 'a', long, value_name = "KEY=VALUE", value_parser = key_and_value)]
     function_annotations: Vec<(String, String)>,
@@ -131,6 +135,7 @@ impl RenderCommand {
         sources
             .templates
             .extend(self.templates.iter().map(|(function, folder)| (function.clone(), folder.into())));
+        sources.addresses.extend(self.function.iter().cloned());
         sources.function_annotations.extend(self.function_annotations.iter().cloned());
         sources.context.extend(
             self.context_files.iter().map(|(key, path)| (key.clone(), ContextValue::File(path.into()))),

@@ -5,6 +5,7 @@ mod output;
 use std::ops::ControlFlow;
 
 use tenon_fleet::{Fleet, Outcome};
+use tenon_server::RemoteFunctions;
 use tenon_value::{Diagnostic, Object};
 
 pub use flags::RenderCommand;
@@ -30,7 +31,9 @@ impl RenderCommand {
                 "ignoring {flags}: tenon runs functions itself, without Docker or Crossplane's binary"
             ));
         }
-        let fleet = self.sources().and_then(|sources| Fleet::load(&sources, &mut diagnostics));
+        let fleet = self.sources().and_then(|sources| {
+            Fleet::load(&sources, Box::new(RemoteFunctions::default()), &mut diagnostics)
+        });
         diagnostics.iter().for_each(|diagnostic| reporter.report(diagnostic));
         match fleet {
             Ok(fleet) => self.render(&fleet, reporter),

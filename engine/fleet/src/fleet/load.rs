@@ -11,11 +11,15 @@ use super::{Fleet, Member, observed};
 use crate::catalog::{Catalog, Definition, defined_twice};
 use crate::documents::{File, read_files, read_manifests};
 use crate::template_folders::TemplateFolders;
-use crate::{LoadError, Project, Sources, files};
+use crate::{LoadError, Project, Remote, Sources, files};
 
 impl Fleet {
     /// Loads a fleet. A file of claims that cannot be read does not stop the rest: it joins `diagnostics`.
-    pub fn load(sources: &Sources, diagnostics: &mut Vec<Diagnostic>) -> Result<Self, LoadError> {
+    pub fn load(
+        sources: &Sources,
+        remote: Box<dyn Remote>,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Result<Self, LoadError> {
         let mut files = read_files(&sources.paths, false)?;
         let sources = &mut sources.clone();
         let (catalog, mut definition_files) = load_catalog(sources, &files)?;
@@ -70,6 +74,8 @@ impl Fleet {
             schemas: OpenApi::new(sources.read_required_schemas()?),
             context: sources.read_context()?,
             builtins: Builtins::default(),
+            addresses: sources.addresses.clone(),
+            remote,
         })
     }
 }
@@ -118,7 +124,7 @@ fn template_folders(
         std::fs::read_dir(folder).map_err(|error| LoadError::Unusable(files::unreadable(folder, &error)))?;
     }
     let folders = TemplateFolders::new(&sources.templates, catalog);
-    diagnostics.extend(folders.unused());
+    diagnostics.extend(folders.uncalled(sources.templates.keys().chain(sources.addresses.keys())));
     Ok(folders)
 }
 

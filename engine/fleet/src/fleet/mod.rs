@@ -3,6 +3,7 @@
 mod load;
 mod observed;
 
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
@@ -13,7 +14,7 @@ use tenon_schema::OpenApi;
 use tenon_value::{Diagnostic, Manifest, Map, Object};
 
 use crate::catalog::Catalog;
-use crate::functions::OfflineFunctions;
+use crate::functions::{OfflineFunctions, Remote};
 use crate::template_folders::TemplateFolders;
 
 /// How many results each thread may have waiting for their turn to be written.
@@ -29,6 +30,8 @@ pub struct Fleet {
     schemas: OpenApi,
     context: Map,
     builtins: Builtins,
+    addresses: BTreeMap<String, String>,
+    remote: Box<dyn Remote>,
 }
 
 struct Member {
@@ -93,7 +96,14 @@ impl Fleet {
 
         let (builtins, folders) = (&self.builtins, &self.folders);
         let surroundings = Surroundings {
-            functions: &OfflineFunctions { builtins, catalog, folders, composition_folder: &entry.folder },
+            functions: &OfflineFunctions {
+                builtins,
+                catalog,
+                folders,
+                composition_folder: &entry.folder,
+                addresses: &self.addresses,
+                remote: &*self.remote,
+            },
             observed: &member.observed.iter().map(|&index| &self.observed[index]).collect::<Vec<_>>(),
             store: &self.store,
             schemas: &self.schemas,

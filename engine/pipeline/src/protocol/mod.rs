@@ -6,8 +6,9 @@
 mod request;
 mod response;
 mod view;
+mod wire;
 
-pub use request::{Capability, Ready, Request, RequestMeta, Resource, SecretData, State};
+pub use request::{Capability, Ready, Request, RequestMeta, Resource, SecretData, State, Subject};
 pub use response::{
     ConditionStatus, FunctionCondition, FunctionResult, Match, Requirements, ResourceSelector, Response,
     SchemaSelector, Severity, Target,

@@ -35,6 +35,17 @@ impl Request {
     }
 }
 
+/// The XR that a request is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Subject<'a> {
+    /// Its kind.
+    pub kind: &'a str,
+    /// Its name.
+    pub name: &'a str,
+    /// Its namespace, or else its claim's.
+    pub namespace: &'a str,
+}
+
 /// `RequestMeta`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct RequestMeta {
@@ -100,11 +111,11 @@ impl From<Map> for Resource {
 pub enum Ready {
     /// No step has said.
     #[default]
-    Unspecified,
+    Unspecified = 0,
     /// It is.
-    True,
+    True = 1,
     /// It is not.
-    False,
+    False = 2,
 }
 
 /// Secret values by key. `Debug` shows only the keys.

@@ -28,6 +28,20 @@ impl Response {
     /// The TTL of Crossplane's function SDKs.
     pub const DEFAULT_TTL: i64 = MINUTE;
 
+    /// The largest response that Crossplane takes.
+    pub const MAX_BYTES: usize = 4 << 20;
+
+    /// The response that stops the pipeline.
+    pub fn fatal_to(request: &Request, ttl: i64, message: String) -> Self {
+        let result = FunctionResult {
+            severity: Severity::Fatal,
+            message,
+            reason: None,
+            target: Some(Target::Composite),
+        };
+        Self { results: vec![result], ..Self::to(request, ttl) }
+    }
+
     /// The response that changes nothing.
     pub fn to(request: &Request, ttl: i64) -> Self {
         Self {
@@ -46,7 +60,7 @@ impl Response {
 }
 
 /// Something that a step reports.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct FunctionResult {
     /// How much it matters.
     pub severity: Severity,
@@ -59,29 +73,30 @@ pub struct FunctionResult {
 }
 
 /// How much a [`FunctionResult`] matters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Severity {
     /// Taken as a warning.
-    Unspecified,
+    #[default]
+    Unspecified = 0,
     /// The pipeline stops, and nothing is applied.
-    Fatal,
+    Fatal = 1,
     /// A Warning event.
-    Warning,
+    Warning = 2,
     /// A Normal event.
-    Normal,
+    Normal = 3,
 }
 
 /// Who gets a result or a condition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
     /// The XR.
-    Composite,
+    Composite = 1,
     /// The XR and its claim.
-    CompositeAndClaim,
+    CompositeAndClaim = 2,
 }
 
 /// A condition that a step sets.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct FunctionCondition {
     /// Its `type`.
     pub kind: Str,
@@ -96,14 +111,15 @@ pub struct FunctionCondition {
 }
 
 /// The status of a condition.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum ConditionStatus {
     /// `Unknown`.
-    Unknown,
+    #[default]
+    Unknown = 1,
     /// `True`.
-    True,
+    True = 2,
     /// `False`.
-    False,
+    False = 3,
 }
 
 /// What a step asks Crossplane for, by names of the step's choosing.
@@ -118,7 +134,7 @@ pub struct Requirements {
 }
 
 /// Some resources of one kind.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct ResourceSelector {
     /// Their `apiVersion`.
     pub api_version: Str,
@@ -139,8 +155,15 @@ pub enum Match {
     Labels(Map),
 }
 
+/// A selector that says nothing means all resources of its kind.
+impl Default for Match {
+    fn default() -> Self {
+        Self::Labels(Map::new())
+    }
+}
+
 /// The schema of one kind.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct SchemaSelector {
     /// Its `apiVersion`.
     pub api_version: Str,

@@ -41,8 +41,7 @@ impl Request {
 }
 
 impl State {
-    /// The state in protobuf's JSON form.
-    pub fn to_value(&self) -> Value {
+    fn to_value(&self) -> Value {
         message([
             ("composite", self.composite.as_ref().map(Resource::to_value)),
             ("resources", by_name(&self.resources, Resource::to_value)),

@@ -60,8 +60,11 @@ impl Pass<'_> {
             // A call that lacks its requirements warns of things that the next will not.
             let (mut host, mut findings) =
                 (OfflineHost::new(seed, self.surroundings.deadline), Findings::default());
-            let mut call =
-                Call { host: &mut host, input_origin: Some(&input_origin), findings: Some(&mut findings) };
+            let mut call = Call {
+                input_origin: Some(&input_origin),
+                findings: Some(&mut findings),
+                ..Call::new(&mut host)
+            };
             let response = self.surroundings.functions.call(step, request, &mut call);
             if let Ok(response) = &response
                 && response.fatal().is_none()
@@ -76,6 +79,7 @@ impl Pass<'_> {
             self.result.used_clock |= host.used_clock;
             self.result.used_randomness |= host.used_randomness;
             let response = response?;
+            self.warnings.extend(size_warning(step, &response));
             response.results.iter().try_for_each(|result| self.record(step, request, result))?;
             return Ok(response);
         }
@@ -161,4 +165,21 @@ impl Pass<'_> {
         });
         Ok(())
     }
+}
+
+/// A response that grows past Crossplane's limit stops every reconcile of its XR.
+fn size_warning(step: &PipelineStep, response: &Response) -> Option<Diagnostic> {
+    let (bytes, mebibytes) = (response.encode().len(), |bytes: usize| bytes as f64 / f64::from(1 << 20));
+    let verdict = match bytes {
+        _ if bytes > Response::MAX_BYTES => "Crossplane refuses any over",
+        _ if bytes > Response::MAX_BYTES / 4 * 3 => "that is near Crossplane's limit of",
+        _ => return None,
+    };
+    let message = format!(
+        "this step's response is {:.1} MiB, and {verdict} {} MiB",
+        mebibytes(bytes),
+        mebibytes(Response::MAX_BYTES)
+    );
+    let warning = Diagnostic::warning("large-response", message).at(step.origin.field(&["step"]));
+    Some(warning.help("it holds all desired resources so far, and the context; move some into a nested XR"))
 }

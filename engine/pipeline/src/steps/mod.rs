@@ -84,6 +84,11 @@ impl Builtins {
         Self { programs: go_template::Programs::new(settings.cache_bytes), settings }
     }
 
+    /// How much memory the compiled templates take.
+    pub fn cache_bytes(&self) -> u64 {
+        self.programs.bytes()
+    }
+
     /// Runs a step. An error is what the protocol calls a fatal result. No message holds a secret.
     pub fn run(
         &self,

@@ -1,6 +1,7 @@
 //! Replays answers that were recorded from upstream's functions; `tests/cases/README.md` has the format.
 
 mod protojson;
+mod wire;
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -53,8 +54,8 @@ fn replay(folder: &str, builtin: Builtin) {
                 &case.get("request").cloned().unwrap_or_else(|| probe_request(&probe, &case)),
             );
             let mut host = LiveHost(ChaCha20Rng::seed_from_u64(count));
-            let mut call =
-                Call { host: &mut host, input_origin: None, findings: Some(&mut Findings::default()) };
+            let (mut call, mut findings) = (Call::new(&mut host), Findings::default());
+            call.findings = Some(&mut findings);
             if let Err(problem) = check(&case, builtins.run(builtin, &request, &NoTemplateFiles, &mut call)) {
                 failures.push(format!(
                     "{}: {}: {problem}",

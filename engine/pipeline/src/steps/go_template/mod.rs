@@ -33,7 +33,8 @@ pub fn run(
     let (origin, delimiters) = (call.input_origin, input.delimiters(call));
     let failed = |error: Box<tenon_template::Error>| source.diagnose(&error, origin);
 
-    let program = builtins.programs.compile(source.text(), delimiters).map_err(failed)?;
+    let program =
+        builtins.programs.compile(source.text(), delimiters, call.cache_hit.insert(false)).map_err(failed)?;
     // Templates written for Crossplane 1 read what it called extra resources.
     let aliases: &[_] =
         if request.extra_resources.is_empty() { &[("extraResources", "requiredResources")] } else { &[] };

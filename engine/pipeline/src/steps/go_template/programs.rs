@@ -28,8 +28,21 @@ impl Programs {
         Self(Cache::with_options(options, ByFootprint, Default::default(), Default::default()))
     }
 
-    pub fn compile(&self, source: &Str, delimiters: Delimiters) -> Result<Arc<Program>, Box<Error>> {
+    pub fn bytes(&self) -> u64 {
+        self.0.weight()
+    }
+
+    pub fn compile(
+        &self,
+        source: &Str,
+        delimiters: Delimiters,
+        was_cached: &mut bool,
+    ) -> Result<Arc<Program>, Box<Error>> {
         let key = (source.clone(), delimiters);
-        self.0.get_or_insert_with(&key, || Program::compile(source, &key.1).map(Arc::new))
+        *was_cached = true;
+        self.0.get_or_insert_with(&key, || {
+            *was_cached = false;
+            Program::compile(source, &key.1).map(Arc::new)
+        })
     }
 }
