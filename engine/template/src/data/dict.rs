@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::rc::{Rc, Weak};
 
-use tenon_value::Map;
+use tenon_value::{Map, Value};
 
 use super::{Element, Text, Val, teardown};
 use crate::error::Outcome;
@@ -21,8 +21,10 @@ pub struct Dict(Rc<Inner>);
 pub(super) struct Inner {
     element: Element,
     nil: bool,
-    /// What `entries` is unpacked from when it is first read.
+    /// What the map holds until it is first changed, which fills `entries`.
     source: Map,
+    /// The lists and maps of `source` that have been read, by their place: all readers must get the same ones.
+    taken: OnceCell<Box<[OnceCell<Val>]>>,
     entries: OnceCell<RefCell<BTreeMap<Text, Val>>>,
     may_contain_itself: Cell<bool>,
     held: Held,
@@ -46,7 +48,15 @@ impl Dict {
 
     fn lazy(element: Element, nil: bool, source: Map) -> Self {
         let (entries, may_contain_itself, held) = (OnceCell::new(), Cell::new(false), Held::new(OVERHEAD));
-        Self(Rc::new(Inner { element, nil, source, entries, may_contain_itself, held }))
+        Self(Rc::new(Inner {
+            element,
+            nil,
+            source,
+            taken: OnceCell::new(),
+            entries,
+            may_contain_itself,
+            held,
+        }))
     }
 
     pub fn element(&self) -> Element {
@@ -67,12 +77,20 @@ impl Dict {
 
     pub fn get(&self, key: &[u8]) -> Option<Val> {
         meter::count(key.len() / BYTES_PER_STEP);
-        self.unpacked().borrow().get(key).cloned()
+        match self.0.entries.get() {
+            Some(entries) => entries.borrow().get(key).cloned(),
+            None => self.0.source.index_of(key).map(|index| self.0.source_value(index)),
+        }
     }
 
     /// The entries as they are now, in key order.
     pub fn entries(&self) -> Vec<(Text, Val)> {
-        self.unpacked().borrow().iter().map(|(key, value)| (key.clone(), value.clone())).collect()
+        match self.0.entries.get() {
+            Some(entries) => {
+                entries.borrow().iter().map(|(key, value)| (key.clone(), value.clone())).collect()
+            }
+            None => self.0.source_entries().collect(),
+        }
     }
 
     pub fn insert(&self, key: Text, value: Val) -> Outcome<()> {
@@ -99,16 +117,32 @@ impl Dict {
 
     /// The data that this wraps, as long as nothing has been taken out that could since have changed.
     pub(super) fn untouched(&self) -> Option<&Map> {
-        (self.0.entries.get().is_none() && !self.0.nil).then_some(&self.0.source)
+        (self.0.entries.get().is_none() && self.0.taken.get().is_none() && !self.0.nil)
+            .then_some(&self.0.source)
     }
 
     fn unpacked(&self) -> &RefCell<BTreeMap<Text, Val>> {
-        let entries = || self.0.source.iter().map(|(key, value)| (key.into(), Val::wrap(value))).collect();
-        self.0.entries.get_or_init(|| self.0.account(entries()))
+        self.0.entries.get_or_init(|| self.0.account(self.0.source_entries().collect()))
     }
 }
 
 impl Inner {
+    fn source_value(&self, index: usize) -> Val {
+        let (_, value) = self.source.at(index);
+        if !matches!(value, Value::Map(_) | Value::List(_)) {
+            return Val::wrap(value);
+        }
+        let taken = self.taken.get_or_init(|| {
+            self.held.add(self.source.len() * size_of::<Val>());
+            vec![OnceCell::new(); self.source.len()].into()
+        });
+        taken[index].get_or_init(|| Val::wrap(value)).clone()
+    }
+
+    fn source_entries(&self) -> impl Iterator<Item = (Text, Val)> {
+        self.source.keys().enumerate().map(|(index, key)| (key.into(), self.source_value(index)))
+    }
+
     fn account(&self, entries: BTreeMap<Text, Val>) -> RefCell<BTreeMap<Text, Val>> {
         self.held.add(FIRST_NODE_BYTES + entries.len() * ENTRY_BYTES);
         entries.into()
@@ -123,6 +157,9 @@ impl Inner {
 
 impl Drop for Inner {
     fn drop(&mut self) {
+        if let Some(taken) = self.taken.take() {
+            teardown::drop_contents(taken.into_iter().filter_map(OnceCell::into_inner));
+        }
         if let Some(entries) = self.entries.take() {
             teardown::drop_contents(entries.into_inner().into_values());
         }

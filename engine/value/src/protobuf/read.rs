@@ -1,6 +1,9 @@
 use super::number::{KEY, VALUE};
 use crate::limits::{MAX_DEPTH, MAX_MESSAGE_VALUES};
 
+const KEY_TAG: u8 = (KEY << 3 | 2) as u8;
+const VALUE_TAG: u8 = (VALUE << 3 | 2) as u8;
+
 /// Bytes that are not a usable message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -57,6 +60,14 @@ impl<'a> Fields<'a> {
     /// Reads the message as an entry of a map whose keys are strings and whose values are not numbers.
     #[inline]
     pub fn entry(self) -> Result<(&'a [u8], &'a [u8]), Error> {
+        // As every encoder writes a short one.
+        if let [KEY_TAG, length @ 0..0x80, rest @ ..] = self.0
+            && let Some((key, [VALUE_TAG, length @ 0..0x80, value @ ..])) =
+                rest.split_at_checked((*length).into())
+            && value.len() == usize::from(*length)
+        {
+            return Ok((key, value));
+        }
         let (mut key, mut value) = (&[][..], &[][..]);
         for field in self {
             match field? {
@@ -89,7 +100,7 @@ impl<'a> Fields<'a> {
         self.0.split_off(..length)
     }
 
-    #[inline]
+    #[inline(always)]
     fn field(&mut self) -> Option<(u32, Field<'a>)> {
         let tag = u32::try_from(self.varint()?).ok().filter(|tag| tag >> 3 != 0)?;
         let field = match tag & 7 {
@@ -109,7 +120,7 @@ impl<'a> Fields<'a> {
 impl<'a> Iterator for Fields<'a> {
     type Item = Result<(u32, Field<'a>), Error>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         if self.0.is_empty() {
             return None;

@@ -166,6 +166,18 @@ impl<'t, 'a> Decoder<'t, 'a> {
     }
 }
 
+/// The value of an unquoted scalar, unless it is an error or an oddity.
+pub(super) fn unremarkable_scalar(text: &str, key: &str) -> Option<Value> {
+    let number = match scalar::resolve_plain(text, Dialect::Kubernetes) {
+        Scalar::Null => return Some(Value::Null),
+        Scalar::Bool(value) => return Some(value.into()),
+        Scalar::Int(value) => value as f64,
+        Scalar::Float(value) => value,
+        _ => return Some(text.into()),
+    };
+    (number.is_finite() && !loses_digits(text, number, key)).then(|| Value::number(number + 0.0))
+}
+
 #[inline]
 fn typed(node: &Node<'_>) -> Result<Scalar, Error> {
     let Kind::Scalar(text, style) = &node.kind else {

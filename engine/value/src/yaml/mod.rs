@@ -7,11 +7,14 @@
 //! 1. [`documents`] cuts a stream apart the way `kubectl` does, before any parsing.
 //! 2. [`syntax`] parses one document into a tree of untyped scalars with their positions.
 //! 3. [`scalar`] gives each scalar its type, and the tree becomes a [`Value`](crate::Value).
+//!
+//! `plain_block` does the last two at once for the commonest form of document.
 
 mod decode;
 pub mod emit;
 mod error;
 mod outline;
+mod plain_block;
 pub mod scalar;
 mod stream;
 pub mod syntax;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::decode::{Oddity, decode};
-use super::{Error, ErrorKind, OddityKind, syntax};
+use super::{Error, ErrorKind, OddityKind, plain_block, syntax};
 use crate::go::text::lossy;
 use crate::{Value, json};
 
@@ -136,6 +136,9 @@ fn yaml_document(text: &[u8], span: Range<usize>) -> Result<Document, Error> {
         .map_err(|error| ErrorKind::InvalidUtf8.at(start + error.valid_up_to()))?;
     // Kubernetes ends every line that it reads, which a final block scalar then keeps.
     let text = if text.ends_with('\n') { Cow::Borrowed(text) } else { Cow::Owned([text, "\n"].concat()) };
+    if let Some((value, size)) = plain_block::read(&text) {
+        return Ok(Document { value, span, size, oddities: Vec::new() });
+    }
     let tree = syntax::parse(&text).map_err(in_stream)?;
     let (value, mut oddities) = decode(&tree).map_err(in_stream)?;
     for oddity in &mut oddities {
