@@ -2,6 +2,7 @@
 
 mod arguments;
 mod completions;
+mod package;
 mod render;
 mod report;
 mod serve;
@@ -22,6 +23,7 @@ struct Cli {
 enum Command {
     Render(Box<render::RenderCommand>),
     Serve(Box<serve::ServeCommand>),
+    Package(package::PackageCommand),
     Completions(completions::CompletionsCommand),
 }
 
@@ -40,6 +42,7 @@ pub fn main() -> ExitCode {
     let status = match Cli::parse().command {
         Command::Render(command) => command.run(),
         Command::Serve(command) => command.run(),
+        Command::Package(command) => command.run(),
         Command::Completions(command) => command.run(),
     };
     ExitCode::from(status as u8)

@@ -1,0 +1,53 @@
+//! A registry's credentials, from where `docker login` leaves them.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use docker_credential::{CredentialRetrievalError as Failure, DockerCredential};
+use oci_client::secrets::RegistryAuth;
+
+use crate::Error;
+
+pub fn for_registry(registry: &str) -> Result<RegistryAuth, Error> {
+    let Some(config) = config_file() else { return Ok(RegistryAuth::Anonymous) };
+    look_up(registry, &config).map_err(|problem| Error::Credentials {
+        registry: registry.to_owned(),
+        config,
+        problem,
+    })
+}
+
+fn config_file() -> Option<PathBuf> {
+    let folder = env::var_os("DOCKER_CONFIG").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    Some(folder.or_else(|| Some(env::home_dir()?.join(".docker")))?.join("config.json"))
+}
+
+fn look_up(registry: &str, config: &Path) -> Result<RegistryAuth, String> {
+    let text = match fs::read(config) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(RegistryAuth::Anonymous),
+        text => text.map_err(|error| error.to_string())?,
+    };
+    // Docker files the Hub's credentials under this URL.
+    let server = if registry == "docker.io" { "https://index.docker.io/v1/" } else { registry };
+    match docker_credential::get_credential_from_reader(&text[..], server) {
+        Ok(DockerCredential::UsernamePassword(user, password)) => Ok(RegistryAuth::Basic(user, password)),
+        Ok(DockerCredential::IdentityToken(_)) => {
+            Err("identity tokens are not supported; log in with a user name and a password".into())
+        }
+        Err(Failure::NoCredentialConfigured) => Ok(RegistryAuth::Anonymous),
+        Err(Failure::HelperFailure { stdout, .. }) if stdout.contains("credentials not found") => {
+            Ok(RegistryAuth::Anonymous)
+        }
+        // What a helper printed may be a secret.
+        Err(Failure::HelperFailure { helper, .. }) => Err(format!("the credential helper `{helper}` failed")),
+        Err(Failure::HelperCommunicationError) => Err("its credential helper cannot be run".into()),
+        Err(Failure::MalformedHelperResponse) => Err("its credential helper's answer is malformed".into()),
+        Err(Failure::CredentialDecodingError) => Err("`auth` is not the base64 of USER:PASSWORD".into()),
+        Err(Failure::CredentialMismatchError) => {
+            Err("`auth` disagrees with `username` and `password`".into())
+        }
+        Err(Failure::ConfigNotFound | Failure::ConfigReadError) => {
+            Err("it is not Docker's JSON configuration".into())
+        }
+    }
+}

@@ -1,0 +1,21 @@
+//! `package.yaml`, the one file of a package that Crossplane reads.
+
+pub const NAME: &str = "function-tenon";
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+const FUNCTION: &str = include_str!("../../../schemas/function.yaml");
+const INPUTS: [&str; 1] = [include_str!("../../../schemas/gotemplate.yaml")];
+
+/// Whether the package installs the CRDs of the steps' inputs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum InputCrds {
+    /// It installs and owns them.
+    Included,
+    /// It leaves them to other packages, since a CRD has only one owner.
+    Omitted,
+}
+
+pub fn package_yaml(crds: InputCrds) -> String {
+    let inputs = INPUTS.into_iter().filter(|_| crds == InputCrds::Included);
+    std::iter::once(FUNCTION).chain(inputs).collect::<Vec<_>>().join("---\n")
+}

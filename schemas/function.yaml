@@ -1,0 +1,9 @@
+apiVersion: meta.pkg.crossplane.io/v1
+kind: Function
+metadata:
+  name: function-tenon
+  annotations:
+    meta.crossplane.io/description: Runs Go templates and readiness checks for Compositions.
+    meta.crossplane.io/license: Apache-2.0
+spec:
+  capabilities: [composition]
