@@ -1,6 +1,6 @@
 //! Finds files and reads them as text.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -91,11 +91,13 @@ pub fn find(paths: &[PathBuf]) -> Result<Vec<Found>, LoadError> {
             ["yaml", "yml", "json"].iter().any(|known| ending.eq_ignore_ascii_case(known))
         })
     };
-    let (mut found, mut seen) = (Vec::new(), BTreeSet::new());
+    let (mut found, mut seen) = (Vec::<Found>::new(), BTreeMap::new());
     let mut add = |path: PathBuf, is_named: bool| {
         let identity = path.canonicalize().unwrap_or_else(|_| path.clone());
-        if seen.insert(identity.clone()) {
-            found.push(Found { path, identity, is_named });
+        let index = *seen.entry(identity.clone()).or_insert(found.len());
+        match found.get_mut(index) {
+            Some(earlier) => earlier.is_named |= is_named,
+            None => found.push(Found { path, identity, is_named }),
         }
     };
     for path in paths {

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use tenon_pipeline::protocol::{Request, Response};
 use tenon_pipeline::steps::{Builtin, Builtins};
-use tenon_pipeline::{Call, Functions, PipelineStep, Secrets};
+use tenon_pipeline::{Call, Functions, PipelineStep};
 use tenon_value::{Diagnostic, Manifest, Object};
 
 use crate::catalog::Catalog;
@@ -49,13 +49,16 @@ impl Functions for OfflineFunctions<'_> {
         let embedded = self.folders.has_folder_for(&step.function).then_some(Builtin::GoTemplate);
         let address = match (self.addresses.get(step.function.as_str()), recognised.or(embedded)) {
             (Some(address), _) => address,
+            (None, Some(Builtin::GoTemplate)) if step.input.is_none() && embedded.is_none() => {
+                return Err(no_input(step));
+            }
             (None, Some(builtin)) => {
-                return self.builtins.run(
-                    builtin,
-                    request,
-                    &self.folders.of_step(step, self.composition_folder),
-                    call,
-                );
+                let files = self.folders.of_step(step, self.composition_folder);
+                let response = self.builtins.run(builtin, request, &files, call);
+                if let Some(findings) = &mut call.findings {
+                    findings.warnings.extend(files.into_doubt());
+                }
+                return response;
             }
             (None, None) => function.and_then(development_target).ok_or_else(|| unknown_function(step))?,
         };
@@ -64,7 +67,7 @@ impl Functions for OfflineFunctions<'_> {
                 "remote-function",
                 format!("cannot call `{}` at `{address}`: {cause}", step.function),
             );
-            Secrets::of(request).redact(&mut error);
+            call.secrets(request).redact(&mut error);
             error.at(step.origin.field(&["functionRef", "name"]))
         })
     }
@@ -74,6 +77,18 @@ impl Functions for OfflineFunctions<'_> {
 fn development_target(function: &Manifest) -> Option<&str> {
     let target = function.annotation(DEVELOPMENT_TARGET).filter(|target| !target.is_empty());
     (function.annotation(RUNTIME) == Some("Development")).then(|| target.unwrap_or(DEFAULT_TARGET))
+}
+
+fn no_input(step: &PipelineStep) -> Diagnostic {
+    let error = Diagnostic::error("invalid-input", "this step has no `input`");
+    match &step.misspelt_input {
+        Some(field) => {
+            error.at(step.origin.field(&[field])).help(format!("did you mean `input`, not `{field}`?"))
+        }
+        None => {
+            error.help(format!("give it one, or give its templates with `--templates {}=DIR`", step.function))
+        }
+    }
 }
 
 fn unknown_function(step: &PipelineStep) -> Diagnostic {

@@ -1,12 +1,13 @@
 //! Finds the folders of `FileSystem` sources, which in a cluster are inside the function's image.
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use tenon_pipeline::steps::TemplateSource;
 use tenon_pipeline::{PipelineStep, TemplateFiles};
-use tenon_value::{Diagnostic, Source};
+use tenon_value::{Diagnostic, Severity, Source};
 
 use crate::catalog::Catalog;
 use crate::files;
@@ -104,13 +105,15 @@ impl TemplateFolders {
     }
 
     /// The files as one step sees them.
-    pub fn of_step<'a>(&'a self, step: &'a PipelineStep, composition_folder: &'a Path) -> impl TemplateFiles {
-        StepFiles { folders: self, function: &step.function, composition_folder }
+    pub fn of_step<'a>(&'a self, step: &'a PipelineStep, composition_folder: &'a Path) -> StepFiles<'a> {
+        StepFiles { folders: self, step, composition_folder, doubt: Cell::new(None) }
     }
 
     fn resolve(&self, function: &str, dir_path: &str, composition_folder: &Path) -> Option<PathBuf> {
         let Some(root) = self.given.get(function) else {
-            return [composition_folder.join(dir_path), dir_path.into()]
+            // The image's root is taken to be the Composition's folder, or else the working directory.
+            let relative = dir_path.trim_start_matches('/');
+            return [composition_folder.join(relative), dir_path.into(), relative.into()]
                 .into_iter()
                 .find(|folder| folder.exists());
         };
@@ -139,29 +142,63 @@ fn dir_path(step: &PipelineStep) -> Option<&str> {
     input["fileSystem"]["dirPath"].as_str().filter(|path| !path.is_empty())
 }
 
-struct StepFiles<'a> {
+/// The template files as one call of a step sees them.
+pub struct StepFiles<'a> {
     folders: &'a TemplateFolders,
-    function: &'a str,
+    step: &'a PipelineStep,
     composition_folder: &'a Path,
+    doubt: Cell<Option<Diagnostic>>,
+}
+
+impl StepFiles<'_> {
+    /// Why the folder that the step read may not be the one that was meant.
+    pub fn into_doubt(self) -> Option<Diagnostic> {
+        let fields: &[_] =
+            if dir_path(self.step).is_some() { &["input", "fileSystem", "dirPath"] } else { &["step"] };
+        self.doubt.into_inner().map(|doubt| doubt.at(self.step.origin.field(fields)))
+    }
+
+    fn read(&self, folder: &Path) -> Loaded {
+        let source = self.folders.read(folder)?;
+        if source.text().is_empty() {
+            let message = format!("`{}` holds no templates, so this step composes nothing", folder.display());
+            self.doubt.set(Some(Diagnostic::warning(CODE, message).help("hidden files are not read")));
+        }
+        Ok(source)
+    }
 }
 
 impl TemplateFiles for StepFiles<'_> {
     fn folder(&self, dir_path: &str) -> Loaded {
-        let folder =
-            self.folders.resolve(self.function, dir_path, self.composition_folder).ok_or_else(|| {
-                let error = Diagnostic::error(CODE, format!("cannot find the template folder `{dir_path}`"));
-                match self.folders.given.get(self.function) {
-                    Some(root) => {
-                        error.help(format!("no part of that path is a folder in `{}`", root.display()))
-                    }
-                    None => error
-                        .help(format!("say where its files are with `--templates {}=DIR`", self.function)),
-                }
-            })?;
-        self.folders.read(&folder)
+        let function = self.step.function.as_str();
+        let given = self.folders.given.get(function);
+        let folder = self.folders.resolve(function, dir_path, self.composition_folder).ok_or_else(|| {
+            Diagnostic::error(CODE, format!("cannot find the template folder `{dir_path}`")).help(match given
+            {
+                Some(root) => format!("no part of that path is a folder in `{}`", root.display()),
+                None => format!("say where its files are with `--templates {function}=DIR`"),
+            })
+        })?;
+        if given == Some(&folder) {
+            self.doubt.set(stand_in(&folder, Path::new(dir_path)));
+        }
+        self.read(&folder)
     }
 
     fn default_folder(&self) -> Option<Loaded> {
-        self.folders.given.get(self.function).map(|folder| self.folders.read(folder))
+        self.folders.given.get(self.step.function.as_str()).map(|folder| self.read(folder))
     }
+}
+
+/// A given folder that has subfolders, but not the one that `dirPath` ends in, may be that one's parent.
+fn stand_in(root: &Path, dir_path: &Path) -> Option<Diagnostic> {
+    let name = dir_path.file_name().filter(|&name| root.file_name() != Some(name))?;
+    dir_path.parent()?.file_name()?;
+    root.read_dir()
+        .ok()?
+        .flatten()
+        .find(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".") && entry.path().is_dir())?;
+    let message =
+        format!("`{0}` has no folder `{1}`, so all of `{0}` is used", root.display(), name.display());
+    Some(Diagnostic::new(Severity::Note, CODE, message))
 }

@@ -67,6 +67,17 @@ impl Composite {
             }
     }
 
+    /// Whether an observed object is this XR or its claim, as in an earlier output or a dump of the cluster.
+    pub fn is_itself(&self, object: &Map) -> bool {
+        let is_like = |own: &Map| (own.group(), own.kind()) == (object.group(), object.kind());
+        let is_same =
+            |own: &Map| is_like(own) && (own.namespace(), own.name()) == (object.namespace(), object.name());
+        let (ours, theirs) = (&self.object["spec"]["claimRef"], &object["spec"]["claimRef"]);
+        let has_same_claim =
+            self.is_claimed() && ["namespace", "name"].iter().all(|&key| ours[key] == theirs[key]);
+        is_same(&self.object) || is_same(&self.written.object) || (is_like(&self.object) && has_same_claim)
+    }
+
     /// The names by which its resources may refer to it: an index for [`Self::owns`].
     pub fn names(&self) -> impl Iterator<Item = &str> {
         std::iter::once(self.object.name()).chain(self.object.label(labels::CLAIM_NAME))

@@ -22,6 +22,8 @@ pub struct PipelineStep {
     pub function: Str,
     /// Its input.
     pub input: Option<Map>,
+    /// A field of the step that is probably a typo of `input`.
+    pub misspelt_input: Option<Str>,
     /// Where it was written.
     pub origin: Origin,
     pub(crate) credentials: Vec<Credential>,
@@ -146,6 +148,11 @@ impl PipelineStep {
             name: written.step.into(),
             function: written.function_ref.name.into(),
             input: value["input"].as_map().cloned(),
+            misspelt_input: tenon_value::closest(
+                "input",
+                value.entries().map(|(key, _)| key.as_str()).filter(|&key| key != "input"),
+            )
+            .map(Str::from),
             origin,
             required_resources: written.requirements.required_resources.iter().map(resource).collect(),
             required_schemas: written.requirements.required_schemas.iter().map(schema).collect(),

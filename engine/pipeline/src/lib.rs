@@ -17,6 +17,7 @@ mod selection;
 mod step;
 pub mod steps;
 mod store;
+mod well_formed;
 
 pub use composite::Composite;
 pub use composition::{Composition, PipelineStep};

@@ -2,8 +2,9 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use tenon_value::go::base64;
-use tenon_value::{Diagnostic, Map, Object, Value, json};
+use tenon_value::{Diagnostic, Location, Map, Object, Value, json};
 
+use crate::Store;
 use crate::protocol::{Request, SecretData};
 
 const REDACTED: &str = "[redacted]";
@@ -14,6 +15,12 @@ const ANYWHERE_LENGTH: usize = 6;
 /// The secret values of a request, in each form in which a template is likely to put them in a message.
 #[derive(Default)]
 pub struct Secrets(BTreeSet<String>);
+
+impl std::fmt::Debug for Secrets {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(REDACTED)
+    }
+}
 
 impl Secrets {
     /// Gathers credentials, connection details, and the data of every Secret, however deeply it is wrapped.
@@ -35,6 +42,12 @@ impl Secrets {
         let mut secrets = Self::default();
         objects.for_each(|object| secrets.search(object));
         secrets
+    }
+
+    /// Adds all loaded Secrets: an earlier step may have passed on a value that this request does not mark.
+    pub(crate) fn with_stored(mut self, stores: &[&Store]) -> Self {
+        self.0.extend(stores.iter().flat_map(|store| &store.secrets().0).cloned());
+        self
     }
 
     /// Hides every secret in a diagnostic's texts.
@@ -86,15 +99,11 @@ impl Secrets {
         for bytes in data.0.values().filter(|bytes| !bytes.is_empty()) {
             let text = String::from_utf8_lossy(bytes);
             let encoded = base64::encode(bytes);
-            let quoted = |escape| {
-                let mut quoted = String::new();
-                json::write_string(&mut quoted, bytes, escape);
-                quoted[1..quoted.len() - 1].to_owned()
-            };
+            let once = quoted(bytes);
+            // JSON within JSON, as in kubectl's last-applied-configuration.
+            let twice = once.clone().map(|text| quoted(text.as_bytes()));
             let forms = [
                 text.trim().to_owned(),
-                quoted(json::Escape::Minimal),
-                quoted(json::Escape::Html),
                 base64::encode(encoded.as_bytes()),
                 encoded,
                 // How Go prints bytes, with `%v` and `%x`.
@@ -106,6 +115,8 @@ impl Secrets {
             self.0.extend(
                 forms
                     .into_iter()
+                    .chain(once)
+                    .chain(twice.into_iter().flatten())
                     .chain(lines)
                     .filter(|form| !form.is_empty())
                     .map(|form| form.to_ascii_lowercase()),
@@ -114,7 +125,30 @@ impl Secrets {
     }
 }
 
+/// Text as it stands between the quotes of a JSON string, in both ways of escaping it.
+fn quoted(bytes: &[u8]) -> [String; 2] {
+    [json::Escape::Minimal, json::Escape::Html].map(|escape| {
+        let mut quoted = String::new();
+        json::write_string(&mut quoted, bytes, escape);
+        quoted[1..quoted.len() - 1].to_owned()
+    })
+}
+
 impl SecretData {
+    /// Refuses a Secret whose `data` is not base64. `locate` finds a key of it; no value is shown.
+    pub fn check(secret: &Map, locate: impl FnOnce(&str) -> Location) -> Result<(), Diagnostic> {
+        let is_base64 = |value: &Value| {
+            value.is_null() || value.as_str().is_some_and(|text| base64::decode(text.as_bytes()).is_ok())
+        };
+        let Some((key, _)) = secret["data"].entries().find(|(_, value)| !is_base64(value)) else {
+            return Ok(());
+        };
+        let message = format!("`data.{key}` of the {} is not base64", secret.display_name());
+        Err(Diagnostic::error("invalid-credentials", message)
+            .at(locate(key))
+            .help("encode it, or move it to `stringData`"))
+    }
+
     /// What a Secret holds once the API server has taken it. Data that is not base64 is kept as it is.
     pub fn of_secret(secret: &Map) -> Self {
         let bytes = |value: &Value| match value {

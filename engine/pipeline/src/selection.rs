@@ -88,6 +88,9 @@ impl<'a> Wish<'a> {
         static NO_LABELS: Map = Map::new();
         let selector = composite.machinery("compositionSelector");
         let labels = selector.as_map().map(|selector| selector["matchLabels"].as_map().unwrap_or(&NO_LABELS));
+        // Crossplane takes a selector that it cannot read for none.
+        let labels = labels
+            .filter(|labels| labels.iter().all(|(_, value)| value.as_str().is_some() || value.is_null()));
         (xrd.and_then(Xrd::enforced_composition).map(Self::Enforced))
             .or(composite.machinery("compositionRef")["name"].as_str().map(Self::Named))
             .or(labels.map(Self::Labels))

@@ -4,7 +4,9 @@ use std::sync::Arc;
 use tenon_template::Host;
 use tenon_value::{Diagnostic, Location, Origin, Path, Str};
 
+use crate::protocol::Request;
 use crate::steps::TemplateSource;
+use crate::{Secrets, Store};
 
 /// What a step may use besides its request.
 #[non_exhaustive]
@@ -17,6 +19,8 @@ pub struct Call<'a> {
     pub findings: Option<&'a mut Findings>,
     /// Set by a step that needs a compiled template: whether it was in the cache.
     pub cache_hit: Option<bool>,
+    /// What stands in for the cluster. No message may show a value of its Secrets.
+    pub(crate) stores: &'a [&'a Store],
 }
 
 /// What a step notices besides its response, which none of it changes.
@@ -41,7 +45,12 @@ pub(crate) type Author = Box<dyn Fn(&[&str]) -> Option<Location>>;
 impl<'a> Call<'a> {
     /// A call that knows no positions and looks for no warnings.
     pub fn new(host: &'a mut dyn Host) -> Self {
-        Self { host, input_origin: None, findings: None, cache_hit: None }
+        Self { host, input_origin: None, findings: None, cache_hit: None, stores: &[] }
+    }
+
+    /// The values that no message about this call may show.
+    pub fn secrets(&self, request: &Request) -> Secrets {
+        Secrets::of(request).with_stored(self.stores)
     }
 
     /// Where a field of the input was written.

@@ -1,12 +1,18 @@
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use tenon_value::{Map, Object, Str};
 
+use crate::Secrets;
 use crate::protocol::{Match, ResourceSelector};
 
 /// Objects that stand in for a cluster's. Of two with the same identity, the later counts.
 #[derive(Debug, Default)]
-pub struct Store(BTreeMap<(Str, Str), BTreeMap<String, Map>>);
+pub struct Store {
+    by_kind: BTreeMap<(Str, Str), BTreeMap<String, Map>>,
+    /// Gathered when the first message needs them.
+    secrets: OnceLock<Secrets>,
+}
 
 /// Crossplane sorts what it finds by this.
 fn key(namespace: &str, name: &str) -> String {
@@ -17,7 +23,8 @@ impl FromIterator<Map> for Store {
     fn from_iter<I: IntoIterator<Item = Map>>(objects: I) -> Self {
         let mut store = Self::default();
         for object in objects {
-            let of_kind = store.0.entry((object.api_version().into(), object.kind().into())).or_default();
+            let of_kind =
+                store.by_kind.entry((object.api_version().into(), object.kind().into())).or_default();
             of_kind.insert(key(object.namespace(), object.name()), object);
         }
         store
@@ -25,15 +32,15 @@ impl FromIterator<Map> for Store {
 }
 
 impl Store {
-    pub(crate) fn objects(&self) -> impl Iterator<Item = &Map> {
-        self.0.values().flat_map(BTreeMap::values)
+    pub(crate) fn secrets(&self) -> &Secrets {
+        self.secrets.get_or_init(|| Secrets::in_objects(self.by_kind.values().flat_map(BTreeMap::values)))
     }
 
     /// The objects that a selector means, in Crossplane's order. Later stores win over earlier ones.
     pub(crate) fn select<'s>(stores: &[&'s Self], selector: &ResourceSelector) -> Vec<&'s Map> {
         let namespace = selector.namespace.as_deref().unwrap_or_default();
         let kind = (selector.api_version.clone(), selector.kind.clone());
-        let candidates = stores.iter().filter_map(|store| store.0.get(&kind));
+        let candidates = stores.iter().filter_map(|store| store.by_kind.get(&kind));
         match &selector.matching {
             Match::Name(name) => {
                 candidates.rev().find_map(|objects| objects.get(&key(namespace, name))).into_iter().collect()

@@ -1,11 +1,13 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, ValueEnum};
+use clap::builder::BoolishValueParser;
+use clap::{Arg, ArgAction, Args, ValueEnum};
 use tenon_fleet::{ContextValue, LoadError, Project, Sources};
 use tenon_value::Diagnostic;
 
 use super::output::Format;
+use super::pairs::Pairs;
 use crate::arguments::{go_duration, key_and_value};
 
 const EXAMPLES: &str = "\
@@ -17,6 +19,7 @@ Examples:
 /// Render claims and XRs as one reconcile of Crossplane would.
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
+#[command(mut_args(|arg| if matches!(arg.get_action(), ArgAction::SetTrue) { with_optional_value(arg) } else { arg }))]
 pub struct RenderCommand {
     /// Claims, XRs, XRDs, Compositions and Functions, in any order: files, folders, or `-` for standard input.
     paths: Vec<PathBuf>,
@@ -42,12 +45,12 @@ pub struct RenderCommand {
     function_credentials: Vec<PathBuf>,
 
     /// A key of the pipeline's context, and the YAML or JSON file that holds its value.
-    #[arg(long, value_name = "KEY=FILE", value_parser = key_and_value)]
-    context_files: Vec<(String, String)>,
+    #[arg(long, value_name = "KEY=FILE;...")]
+    context_files: Vec<Pairs>,
 
     /// A key of the pipeline's context, and its value as YAML or JSON. Wins over --context-files.
-    #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
-    context_values: Vec<(String, String)>,
+    #[arg(long, value_name = "KEY=VALUE;...")]
+    context_values: Vec<Pairs>,
 
     /// Where a Function's templates are, for a FileSystem source or a function with no input.
     #[arg(long, value_name = "FUNCTION=DIR", value_parser = key_and_value)]
@@ -90,6 +93,14 @@ enum Validation {
     Off,
 }
 
+/// Lets a switch also be written as `--flag=true`, as Crossplane's CLI does.
+fn with_optional_value(switch: Arg) -> Arg {
+    let switch = switch.action(ArgAction::Set).value_parser(BoolishValueParser::new()).value_name("BOOL");
+    let switch =
+        switch.num_args(0..=1).require_equals(true).default_value("false").default_missing_value("true");
+    switch.hide_possible_values(true).hide_default_value(true)
+}
+
 #[derive(Args)]
 pub struct Include {
     /// Also write the XR's own spec and metadata.
@@ -122,6 +133,8 @@ struct DockerFlags {
     max_concurrency: Option<String>,
     #[arg(short = 'f', long, value_name = "PATH")]
     project_file: Option<String>,
+    #[arg(long)]
+    verbose: bool,
 }
 
 impl RenderCommand {
@@ -138,10 +151,16 @@ impl RenderCommand {
         sources.addresses.extend(self.function.iter().cloned());
         sources.function_annotations.extend(self.function_annotations.iter().cloned());
         sources.context.extend(
-            self.context_files.iter().map(|(key, path)| (key.clone(), ContextValue::File(path.into()))),
+            self.context_files
+                .iter()
+                .flat_map(Pairs::iter)
+                .map(|(key, path)| (key.clone(), ContextValue::File(path.into()))),
         );
         sources.context.extend(
-            self.context_values.iter().map(|(key, text)| (key.clone(), ContextValue::Text(text.clone()))),
+            self.context_values
+                .iter()
+                .flat_map(Pairs::iter)
+                .map(|(key, text)| (key.clone(), ContextValue::Text(text.clone()))),
         );
 
         if self.paths.is_empty() {

@@ -1,6 +1,7 @@
 mod documents;
 mod flags;
 mod output;
+mod pairs;
 
 use std::ops::ControlFlow;
 

@@ -1,14 +1,15 @@
 //! Reads a run's files and sorts their documents by kind.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use tenon_pipeline::Composite;
+use tenon_pipeline::protocol::SecretData;
 use tenon_pipeline::steps::Builtins;
 use tenon_schema::OpenApi;
 use tenon_value::{Diagnostic, Manifest, Object, Severity};
 
-use super::{Fleet, Member, observed};
-use crate::catalog::{Catalog, Definition, defined_twice};
+use super::set_aside::SetAside;
+use super::{Fleet, Member, members, observed};
+use crate::catalog::Catalog;
 use crate::documents::{File, read_files, read_manifests};
 use crate::template_folders::TemplateFolders;
 use crate::{LoadError, Project, Remote, Sources, files};
@@ -20,51 +21,34 @@ impl Fleet {
         remote: Box<dyn Remote>,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Result<Self, LoadError> {
-        let mut files = read_files(&sources.paths, false)?;
+        let files = read_files(&sources.paths, false)?;
         let sources = &mut sources.clone();
         let (catalog, mut definition_files) = load_catalog(sources, &files)?;
         let folders = template_folders(sources, &catalog, diagnostics)?;
 
-        // A folder may also hold templates, and files that the user gave another part to play.
-        let other_parts =
-            [&sources.observed, &sources.required, &sources.credentials, &sources.required_schemas];
-        let excluded: Vec<_> = other_parts
-            .into_iter()
-            .flatten()
-            .chain(folders.paths())
-            .filter_map(|path| path.canonicalize().ok())
-            .collect();
-        let is_in_play = |file: &File| {
-            let has_definitions = file
-                .documents
-                .iter()
-                .flat_map(|each| &each.manifests)
-                .any(|each| Definition::of(each).is_some());
-            file.found.is_named
-                || has_definitions
-                || !excluded.iter().any(|path| file.found.identity.starts_with(path))
-        };
-        files.retain(is_in_play);
+        let set_aside = SetAside::new(sources, &folders);
+        let is_in_play = |file: &File| set_aside.part_of(file).is_none();
+        let (files, left_out): (Vec<_>, Vec<_>) = files.into_iter().partition(is_in_play);
         definition_files.retain(|file| {
             is_in_play(file) && !files.iter().any(|own| own.found.identity == file.found.identity)
         });
         diagnostics
             .extend(definition_files.iter().chain(&files).flat_map(|file| file.errors.iter().cloned()));
 
-        let mut members = members(&files, &catalog, diagnostics);
+        let mut members = members::find(&files, &catalog, diagnostics);
+        diagnostics.extend(set_aside.notes(&left_out, &catalog, members.is_empty()));
         if members.is_empty() {
             let has_errors = diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
             return Err(LoadError::Invalid(Vec::from_iter(
-                (!has_errors).then(|| nothing_to_render(&catalog, &files)),
+                (!has_errors).then(|| nothing_to_render(&catalog, &files, diagnostics)),
             )));
         }
         check_named_xrds(sources, &catalog, &members)?;
         let observed = read_manifests(&sources.observed, false)?;
         observed::assign(&observed, &mut members, diagnostics);
+        members::refuse_shared_xrs(&mut members);
 
-        let objects = read_manifests(&sources.required, false)?
-            .into_iter()
-            .chain(read_manifests(&sources.credentials, true)?);
+        let objects = read_manifests(&sources.required, false)?.into_iter().chain(read_credentials(sources)?);
         Ok(Self {
             members,
             catalog,
@@ -128,74 +112,23 @@ fn template_folders(
     Ok(folders)
 }
 
-/// The claims and XRs, in the order of their files. Unrelated documents are passed over.
-fn members(files: &[File], catalog: &Catalog, diagnostics: &mut Vec<Diagnostic>) -> Vec<Member> {
-    let kinds: BTreeSet<_> = catalog.composite_kinds().collect();
-    let (mut members, mut seen) = (Vec::new(), BTreeMap::new());
-    for document in files.iter().flat_map(|file| &file.documents) {
-        let before = members.len();
-        for written in &document.manifests {
-            if !kinds.contains(&(written.group(), written.kind())) {
-                diagnostics.extend(near_miss(written, &kinds));
-                continue;
-            }
-            let first = *seen
-                .entry((written.group(), written.kind(), written.namespace(), written.name()))
-                .or_insert(written);
-            let composite = Composite::new(written, catalog.xrd_of(written)).and_then(|composite| {
-                if std::ptr::eq(first, written) { Ok(composite) } else { Err(defined_twice(first, written)) }
-            });
-            members.push(Member { written: written.clone(), composite, observed: Vec::new() });
-        }
-        // In a schema or a Composition, `1.0` is hardly ever meant as a version.
-        let is_definition = document.manifests.iter().any(|manifest| Definition::of(manifest).is_some());
-        let matters = |warning: &&Diagnostic| {
-            members.len() > before || (is_definition && warning.code != "lost-digits")
-        };
-        diagnostics.extend(document.warnings.iter().filter(matters).cloned());
-        diagnostics.extend(
-            document
-                .strays
-                .iter()
-                .filter(|(value, _)| !value["apiVersion"].is_null() && !value["spec"].is_null())
-                .map(|(_, origin)| {
-                    Diagnostic::warning("unknown-kind", "this document has no `kind`, so it is not rendered")
-                        .at(origin.field(&[]))
-                }),
-        );
+fn read_credentials(sources: &Sources) -> Result<Vec<Manifest>, LoadError> {
+    let secrets = read_manifests(&sources.credentials, true)?;
+    for secret in secrets.iter().filter(|secret| secret.kind() == "Secret") {
+        SecretData::check(&secret.object, |key| secret.origin.field(&["data", key]))?;
     }
-    members
+    Ok(secrets)
 }
 
-/// Warns of a document that was probably meant to be rendered.
-fn near_miss(manifest: &Manifest, kinds: &BTreeSet<(&str, &str)>) -> Option<Diagnostic> {
-    let message =
-        format!("{} is not rendered: no XRD or Composition for its kind is loaded", manifest.display_name());
-    let warning = Diagnostic::warning("unknown-kind", message);
-    let siblings: Vec<_> =
-        kinds.iter().filter(|(group, _)| *group == manifest.group()).map(|(_, kind)| *kind).collect();
-    if !siblings.is_empty() {
-        let warning = warning.at(manifest.origin.field(&["kind"])).help("a claim needs its XRD");
-        let is_claim_of = |kind: &&str| kind.strip_prefix('X') == Some(manifest.kind());
-        return Some(if siblings.iter().any(is_claim_of) {
-            warning
-        } else {
-            warning.suggest(manifest.kind(), siblings)
-        });
-    }
-    let groups = kinds.iter().filter(|(_, kind)| *kind == manifest.kind()).map(|(group, _)| *group);
-    let group = tenon_value::closest(manifest.group(), groups)?;
-    Some(
-        warning.at(manifest.origin.field(&["apiVersion"])).help(format!("did you mean the group `{group}`?")),
-    )
-}
-
-fn nothing_to_render(catalog: &Catalog, files: &[File]) -> Diagnostic {
+fn nothing_to_render(catalog: &Catalog, files: &[File], said: &[Diagnostic]) -> Diagnostic {
     let kinds: BTreeSet<_> =
         catalog.composite_kinds().map(|(group, kind)| format!("{kind}.{group}")).collect();
     let names: Vec<_> =
         files.iter().take(5).map(|file| format!("`{}`", files::display_name(&file.found.path))).collect();
     let place = match files.len() {
+        _ if said.iter().any(|each| matches!(each.code, "unknown-kind" | "left-out")) => {
+            "there is no claim or XR besides those above".to_owned()
+        }
         0 => "no YAML or JSON file was found".to_owned(),
         1..=5 => format!("no claim or XR is in {}", names.join(", ")),
         count => format!("no claim or XR is in any of {count} files"),

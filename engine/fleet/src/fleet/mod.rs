@@ -1,7 +1,9 @@
 //! All claims and XRs of a run, with everything that is needed to render them.
 
 mod load;
+mod members;
 mod observed;
+mod set_aside;
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
@@ -11,7 +13,7 @@ use rayon::prelude::*;
 use tenon_pipeline::steps::Builtins;
 use tenon_pipeline::{Composite, Reconciled, Store, Surroundings, reconcile, select_composition};
 use tenon_schema::OpenApi;
-use tenon_value::{Diagnostic, Manifest, Map, Object};
+use tenon_value::{Diagnostic, Manifest, Map, Object, Severity};
 
 use crate::catalog::Catalog;
 use crate::functions::{OfflineFunctions, Remote};
@@ -90,6 +92,14 @@ impl Fleet {
         let (composite, catalog) = (member.composite.as_ref().map_err(Clone::clone)?, &self.catalog);
         let manifests: Vec<_> = catalog.compositions.iter().map(|entry| &entry.manifest).collect();
         let lone_file = matches!(&catalog.compositions[..], [only] if only.is_named);
+        match composite.check() {
+            // Crossplane's CLI renders such an XR.
+            Err(mut problem) if lone_file && !composite.is_claimed() => {
+                problem.severity = Severity::Warning;
+                warnings.push(problem);
+            }
+            checked => checked?,
+        }
         let chosen =
             select_composition(composite, catalog.xrd_of(&member.written), &manifests, lone_file, warnings)?;
         let entry = &catalog.compositions[chosen];

@@ -3,45 +3,77 @@
 use std::collections::BTreeMap;
 
 use tenon_pipeline::Composite;
-use tenon_value::{Diagnostic, Manifest, Object};
+use tenon_value::{Diagnostic, Manifest, Map, Object};
 
 use super::Member;
 
+/// The group of the Result and Context documents in an earlier output.
+const RENDER_GROUP: &str = "render.crossplane.io";
+
 /// With one XR all are its own, as in Crossplane's CLI. With several, each resource must say whose it is.
+///
+/// The claims and XRs themselves are passed over, so that an earlier output can be observed as it is.
 pub fn assign(observed: &[Manifest], members: &mut [Member], diagnostics: &mut Vec<Diagnostic>) {
+    if observed.is_empty() {
+        return;
+    }
+    let mut strays = Vec::new();
     if let [only] = members {
         only.observed = (0..observed.len()).collect();
     } else {
-        let owners: Vec<_> = {
-            let mut by_name = BTreeMap::<&str, Vec<(usize, &Composite)>>::new();
-            for (index, composite) in members
-                .iter()
-                .enumerate()
-                .filter_map(|(index, member)| Some((index, member.composite.as_ref().ok()?)))
-            {
-                composite.names().for_each(|name| by_name.entry(name).or_default().push((index, composite)));
-            }
-            let owner_of = |resource: &Manifest| {
-                let candidates =
-                    Composite::names_in(&resource.object).filter_map(|name| by_name.get(name)).flatten();
-                candidates
-                    .into_iter()
-                    .find(|(_, composite)| composite.owns(&resource.object))
-                    .map(|(index, _)| *index)
-            };
-            observed.iter().map(owner_of).collect()
-        };
-        for (index, (resource, owner)) in observed.iter().zip(owners).enumerate() {
+        let index = Index::new(members);
+        let owners: Vec<_> = observed.iter().map(|resource| index.owner_of(&resource.object)).collect();
+        for (position, owner) in owners.into_iter().enumerate() {
             match owner {
-                Some(owner) => members[owner].observed.push(index),
-                None => diagnostics.push(unowned(resource)),
+                Some(owner) => members[owner].observed.push(position),
+                None => strays.push(&observed[position]),
             }
         }
     }
-    for Member { composite, observed: own, .. } in members {
+    for Member { composite, observed: own, .. } in members.iter_mut() {
         if let Ok(composite) = composite {
             composite.adopt_identity(own.iter().map(|&index| &observed[index].object));
+            // Only now is the name of a claim's XR known.
+            let is_itself = |&index: &usize| composite.is_itself(&observed[index].object);
+            if own.iter().any(is_itself) {
+                own.retain(|index| !is_itself(index) && observed[*index].group() != RENDER_GROUP);
+            }
         }
+    }
+    let index = Index::new(members);
+    strays.retain(|stray| stray.group() != RENDER_GROUP && !index.has(&stray.object));
+    diagnostics.extend(strays.into_iter().map(unowned));
+}
+
+/// The members, with their positions, by each name that they go by.
+struct Index<'a>(BTreeMap<&'a str, Vec<(usize, &'a Composite)>>);
+
+impl<'a> Index<'a> {
+    fn new(members: &'a [Member]) -> Self {
+        let mut by_name = BTreeMap::<_, Vec<_>>::new();
+        for (position, member) in members.iter().enumerate() {
+            if let Ok(composite) = &member.composite {
+                composite
+                    .names()
+                    .for_each(|name| by_name.entry(name).or_default().push((position, composite)));
+            }
+        }
+        Self(by_name)
+    }
+
+    fn owner_of(&self, resource: &Map) -> Option<usize> {
+        let mut candidates = Composite::names_in(resource).filter_map(|name| self.0.get(name)).flatten();
+        let is_owner = |composite: &Composite| composite.owns(resource) && !composite.is_itself(resource);
+        candidates.find(|(_, composite)| is_owner(composite)).map(|(position, _)| *position)
+    }
+
+    fn has(&self, object: &Map) -> bool {
+        let names = [object.name(), object["spec"]["claimRef"]["name"].text()];
+        names
+            .into_iter()
+            .filter_map(|name| self.0.get(name))
+            .flatten()
+            .any(|(_, composite)| composite.is_itself(object))
     }
 }
 

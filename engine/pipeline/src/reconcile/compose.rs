@@ -5,9 +5,10 @@ use tenon_value::{Diagnostic, Map, Object, Str, Value, map};
 
 use super::observe::Observed;
 use super::{Event, Pass};
+use crate::Secrets;
 use crate::labels::{self, add_annotations, add_labels};
 use crate::protocol::State;
-use crate::{Secrets, Store};
+use crate::well_formed::{NAME_RULE, is_subdomain};
 
 const MAX_GENERATED_NAME: usize = 63;
 const SUFFIX_LENGTH: usize = 12;
@@ -24,6 +25,14 @@ impl Pass<'_> {
             if let Some(existing) = observed.get(name) {
                 keep_identity(&mut object, &existing.object);
             }
+            if object.api_version().is_empty() {
+                let warning = Diagnostic::warning(
+                    "no-api-version",
+                    "has no `apiVersion`, so a cluster would refuse it",
+                );
+                self.warnings.push(self.problem(warning, name, &[]));
+                object.insert("apiVersion", "");
+            }
             self.place(name, &mut object);
             self.label(name, &mut object);
             self.own(name, &mut object)?;
@@ -35,7 +44,7 @@ impl Pass<'_> {
 
     fn problem(&self, mut diagnostic: Diagnostic, name: &str, fields: &[&str]) -> Diagnostic {
         diagnostic.message = format!("the composed resource `{name}` {}", diagnostic.message);
-        Secrets::in_objects(self.stores().into_iter().flat_map(Store::objects)).redact(&mut diagnostic);
+        Secrets::default().with_stored(&self.stores()).redact(&mut diagnostic);
         let written = self.authors.get(name).and_then(|author| author(&[&["metadata"], fields].concat()));
         diagnostic
             .at(written.unwrap_or_else(|| self.composition.manifest().origin.field(&["spec", "pipeline"])))
@@ -120,8 +129,9 @@ impl Pass<'_> {
         if has_valid_name(object) {
             return Ok(());
         }
-        let error = Diagnostic::error("invalid-composed", format!("has the invalid name `{}`", object.name()))
-            .help("a name has at most 253 lower-case letters, digits, `-` and `.`, and starts and ends with a letter or digit");
+        let error =
+            Diagnostic::error("invalid-composed", format!("has the invalid name `{}`", object.name()))
+                .help(NAME_RULE);
         Err(self.problem(error, name, &["name"]))
     }
 }
@@ -157,12 +167,7 @@ fn generated_name(prefix: &str, owner_uid: &str, resource_name: &str) -> String 
 fn has_valid_name(object: &Map) -> bool {
     let allows_colons = object.group() == "rbac.authorization.k8s.io"
         && matches!(object.kind(), "Role" | "ClusterRole" | "RoleBinding" | "ClusterRoleBinding");
-    let name: Vec<u8> = object.name().bytes().filter(|&byte| byte != b':' || !allows_colons).collect();
-    let is_label = |label: &[u8]| {
-        label.iter().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
-            && !matches!(label, [] | [b'-', ..] | [.., b'-'])
-    };
-    name.len() <= 253 && name.split(|&byte| byte == b'.').all(is_label)
+    if allows_colons { is_subdomain(&object.name().replace(':', "")) } else { is_subdomain(object.name()) }
 }
 
 /// How an XR refers to a composed resource. A namespaced XR's are all in its own namespace.

@@ -26,8 +26,15 @@ impl<'a> Pass<'a> {
             if let Some(owner) =
                 resource.controller().filter(|owner| owner["uid"].text() != self.composite.uid())
             {
-                let help =
-                    format!("if it is this one's, give the XR `metadata.uid: {}`", owner["uid"].text());
+                let help = if self.composite.is_claimed() {
+                    format!(
+                        "it belongs to {} {}, not to this claim's XR: leave it out, or render its claim too",
+                        owner["kind"].text(),
+                        owner["name"].text()
+                    )
+                } else {
+                    format!("if it is this one's, give the XR `metadata.uid: {}`", owner["uid"].text())
+                };
                 return Err(invalid("is controlled by an object with another UID".into(), "ownerReferences")
                     .help(help));
             }

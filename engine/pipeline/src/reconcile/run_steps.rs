@@ -63,6 +63,7 @@ impl Pass<'_> {
             let mut call = Call {
                 input_origin: Some(&input_origin),
                 findings: Some(&mut findings),
+                stores: &self.stores(),
                 ..Call::new(&mut host)
             };
             let response = self.surroundings.functions.call(step, request, &mut call);
@@ -96,14 +97,17 @@ impl Pass<'_> {
             else {
                 continue;
             };
+            let reference =
+                || step.origin.locate(&Path::of(&["credentials"]).index(index).field("secretRef"));
             let found = Store::secret(&self.stores(), &secret.namespace, &secret.name).ok_or_else(|| {
                 Diagnostic::error(
                     "missing-credentials",
                     format!("the Secret {}/{} is not loaded", secret.namespace, secret.name),
                 )
-                .at(step.origin.locate(&Path::of(&["credentials"]).index(index).field("secretRef")))
+                .at(reference())
                 .help("pass it with --function-credentials")
             })?;
+            SecretData::check(found, |_| reference())?;
             credentials.insert(credential.name.as_str().into(), Some(SecretData::of_secret(found)));
         }
         Ok(credentials)
@@ -151,7 +155,7 @@ impl Pass<'_> {
         result: &FunctionResult,
     ) -> Result<(), Diagnostic> {
         let mut message = result.message.clone();
-        Secrets::of(request).redact_text(&mut message);
+        Secrets::of(request).with_stored(&self.stores()).redact_text(&mut message);
         let reason = result.reason.as_deref().filter(|reason| !reason.is_empty()).unwrap_or(Event::COMPOSE);
         let of_step = format!("Pipeline step {:?}", step.name);
         self.result.events.push(match result.severity {

@@ -102,9 +102,10 @@ impl Builtins {
             Builtin::AutoReady => auto_ready::run(request, self.settings.ttl, call),
             Builtin::GoTemplate | Builtin::ByRequest => go_template::run(self, request, files, call),
         });
+        let stores = call.stores;
         let warnings =
             call.findings.iter_mut().flat_map(|findings| &mut findings.warnings[earlier_warnings..]);
-        let secrets = std::cell::LazyCell::new(|| Secrets::of(request));
+        let secrets = std::cell::LazyCell::new(|| Secrets::of(request).with_stored(stores));
         warnings.chain(response.as_mut().err()).for_each(|diagnostic| secrets.redact(diagnostic));
         response
     }
