@@ -26,7 +26,7 @@ pub struct PackageCommand {
     #[arg(long, value_name = "PATH")]
     binary: Vec<PathBuf>,
 
-    /// Leave out the GoTemplate CRD, to install beside function-go-templating, which owns it.
+    /// Leave out the GoTemplate CRD, for a Crossplane in which function-go-templating already owns it.
     #[arg(long)]
     no_input_crds: bool,
 }

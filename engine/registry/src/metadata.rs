@@ -6,12 +6,12 @@ pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 const FUNCTION: &str = include_str!("../../../schemas/function.yaml");
 const INPUTS: [&str; 1] = [include_str!("../../../schemas/gotemplate.yaml")];
 
-/// Whether the package installs the CRDs of the steps' inputs.
+/// Whether the package carries the CRDs of the steps' inputs.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum InputCrds {
-    /// It installs and owns them.
+    /// It carries them, for tools that check Compositions.
     Included,
-    /// It leaves them to other packages, since a CRD has only one owner.
+    /// It leaves them to other packages, since an installed CRD has only one owner.
     Omitted,
 }
 
