@@ -1,2 +1,44 @@
-//! x
-fn main() {}
+//! Benchmarks of any Crossplane function server. `docs/performance.md` has the method and the figures.
+
+mod cost;
+mod flood;
+mod load;
+mod requests;
+mod server;
+mod soak;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+/// Benchmarks a function server that speaks plain-text gRPC.
+///
+/// A SERVER is an address (`localhost:9443`, `unix:///path`), with `@PID` after it for CPU and memory to be
+/// measured, or `exec:COMMAND` for one that is started afresh on a unix socket.
+#[derive(Parser)]
+enum Benchmark {
+    /// Calls per second, CPU per call, latency and peak memory, beside a peer's.
+    Cost(cost::Cost),
+    /// Whether memory stays flat over many calls with many templates.
+    Soak(soak::Soak),
+    /// One tenant's latency while another floods the server with templates that never end.
+    Flood(flood::Flood),
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> ExitCode {
+    let outcome = match Benchmark::parse() {
+        Benchmark::Cost(cost) => cost.run().await,
+        Benchmark::Soak(soak) => soak.run().await,
+        Benchmark::Flood(flood) => flood.run().await,
+    };
+    outcome.map_or_else(
+        |error| {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
