@@ -1,6 +1,7 @@
 //! Accepts connections, speaks HTTP on them, and winds them down.
 
 use std::convert::Infallible;
+use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,10 +10,13 @@ use hyper::server::conn::{http1, http2};
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use hyper_util::server::graceful::{GracefulShutdown, Watcher};
+use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::watch;
 use tokio::time::timeout;
 use tokio_rustls::TlsAcceptor;
 
+use crate::cork::Corked;
 use crate::listener::{Listener, Stream};
 use crate::routes::Routes;
 use crate::runner::Runner;
@@ -45,21 +49,17 @@ pub async fn serve(
         "Serving"
     );
 
-    let shutdown = GracefulShutdown::new();
+    let (listening, shutdown) = (watch::Sender::new(()), GracefulShutdown::new());
     loop {
         let stream = tokio::select! {
             stream = listener.accept() => stream,
             _ = terminate.recv() => break,
             _ = interrupt.recv() => break,
         };
-        tokio::spawn(serve_grpc(
-            stream,
-            tls.as_mut().map(Certificates::acceptor),
-            Arc::clone(&routes),
-            shutdown.watcher(),
-        ));
+        let handshake = handshake(stream, tls.as_mut().map(Certificates::acceptor));
+        tokio::spawn(serve_grpc(handshake, Arc::clone(&routes), listening.subscribe(), shutdown.watcher()));
     }
-    drop(listener);
+    drop((listener, listening));
     routes.report_not_serving().await;
     tracing::info!("Finishing the calls in flight");
     if timeout(DRAIN_TIMEOUT, shutdown.shutdown()).await.is_err() {
@@ -68,31 +68,45 @@ pub async fn serve(
     Ok(())
 }
 
+/// Waits until a client has proved who it is and begun to speak.
+async fn handshake(mut stream: Box<dyn Stream>, tls: Option<TlsAcceptor>) -> io::Result<impl Stream> {
+    if let Some(tls) = tls {
+        stream = Box::new(tls.accept(stream).await?);
+    }
+    // Later reads are larger than this buffer, and so go past it.
+    let mut stream = BufReader::with_capacity(1, stream);
+    stream.fill_buf().await?;
+    Ok(stream)
+}
+
 async fn serve_grpc(
-    mut stream: Box<dyn Stream>,
-    tls: Option<TlsAcceptor>,
+    handshake: impl Future<Output = io::Result<impl Stream + 'static>>,
     routes: Arc<Routes>,
+    mut listening: watch::Receiver<()>,
     shutdown: Watcher,
 ) {
-    if let Some(tls) = tls {
-        match timeout(HANDSHAKE_TIMEOUT, tls.accept(stream))
-            .await
-            .unwrap_or_else(|elapsed| Err(elapsed.into()))
-        {
-            Ok(secured) => stream = Box::new(secured),
-            Err(error) => return tracing::debug!(%error, "Refused a connection"),
-        }
-    }
-    let service = service_fn(move |request| Arc::clone(&routes).route(request));
+    let stream = tokio::select! {
+        outcome = timeout(HANDSHAKE_TIMEOUT, handshake) => outcome.unwrap_or_else(|elapsed| Err(elapsed.into())),
+        // It has no call in flight, and a silent client would hold the server up until the drain times out.
+        _ = listening.changed() => return,
+    };
+    let stream = match stream {
+        Ok(stream) => stream,
+        Err(error) => return tracing::debug!(%error, "Refused a connection"),
+    };
+    // Boxed, since the future is large and is moved several times on its way into a task.
+    let service = service_fn(move |request| Box::pin(Arc::clone(&routes).route(request)));
     // The queue is what bounds calls. A limit on streams would make tenants wait for each other in the client.
-    let connection = http2::Builder::new(TokioExecutor::new())
+    let mut http2 = http2::Builder::new(TokioExecutor::new());
+    http2
         .max_concurrent_streams(None)
         .initial_stream_window_size(WINDOW_BYTES)
         .initial_connection_window_size(4 * WINDOW_BYTES)
         .max_frame_size(1 << 20)
-        .auto_date_header(false)
-        .serve_connection(TokioIo::new(stream), service);
-    if let Err(error) = shutdown.watch(connection).await {
+        .auto_date_header(false);
+    let connect = |stream| shutdown.watch(http2.serve_connection(TokioIo::new(stream), service));
+    let outcome = Corked::drive(stream, connect).await;
+    if let Err(error) = outcome.and_then(|served| served.map_err(std::io::Error::other)) {
         tracing::debug!(%error, "A connection failed");
     }
 }

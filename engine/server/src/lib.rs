@@ -7,6 +7,7 @@ mod client;
 mod codec;
 mod config;
 mod connections;
+mod cork;
 mod folders;
 mod listener;
 mod live_host;
@@ -21,6 +22,7 @@ mod workers;
 use std::sync::Arc;
 
 pub use client::{Client, ClientError, RemoteFunctions, connect};
+pub use codec::RawCodec;
 pub use config::{Config, Endpoint, StartError};
 pub use logging::init_logging;
 

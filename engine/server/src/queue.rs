@@ -81,7 +81,7 @@ impl<T> FairQueue<T> {
     fn take(
         &mut self,
         name: &Str,
-        end: fn(&mut VecDeque<(T, usize)>) -> Option<(T, usize)>,
+        end: impl FnOnce(&mut VecDeque<(T, usize)>) -> Option<(T, usize)>,
         started: usize,
     ) -> Option<T> {
         self.change(name, |tenant| {

@@ -4,6 +4,7 @@ use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, Thread};
+use std::time::Duration;
 
 use tenon_value::Str;
 use tokio::sync::oneshot;
@@ -12,6 +13,10 @@ use crate::queue::FairQueue;
 
 /// Deep templates fit without growing it. Only the part that is used takes memory.
 const STACK_BYTES: usize = 16 << 20;
+
+/// How long a job waits for a busy worker before another is woken. Most jobs take far less, and a worker that
+/// is already running does the next for a fraction of what waking one costs.
+const PATIENCE: Duration = Duration::from_millis(1);
 
 /// Why a job has no result.
 #[derive(Debug, PartialEq, Eq)]
@@ -29,16 +34,18 @@ struct State<T> {
     queue: FairQueue<Job<T>>,
     /// The last to fall idle is woken first, while its caches are still warm.
     idle: Vec<Thread>,
+    threads: usize,
 }
 
 /// Runs jobs. The threads live as long as the process.
 pub struct Workers<T>(Arc<Mutex<State<T>>>);
 
 impl<T: Send + 'static> Workers<T> {
-    /// One tenant may keep every core busy. There are twice as many threads, so another's call still starts at once.
+    /// One tenant may keep every core busy. There are twice as many threads, so another's call still starts.
     pub fn start(cores: usize, max_queue: usize) -> io::Result<Self> {
-        let state = Arc::new(Mutex::new(State { queue: FairQueue::new(max_queue, cores), idle: Vec::new() }));
-        for _ in 0..2 * cores {
+        let (queue, threads) = (FairQueue::new(max_queue, cores), 2 * cores);
+        let state = Arc::new(Mutex::new(State { queue, idle: Vec::new(), threads }));
+        for _ in 0..threads {
             let workers = Self(Arc::clone(&state));
             thread::Builder::new()
                 .name("worker".into())
@@ -58,12 +65,26 @@ impl<T: Send + 'static> Workers<T> {
     where
         W: FnOnce() -> T + Send + 'static,
     {
-        let (reply, result) = oneshot::channel();
+        let (reply, mut result) = oneshot::channel();
         let mut state = self.state();
         let refused = state.queue.push(tenant, Job { work: Box::new(work), reply }, weight);
-        Self::wake_if_needed(state);
+        let any_is_awake = state.idle.len() < state.threads;
+        let patient = any_is_awake.then(|| Self(Arc::clone(&self.0)));
+        if any_is_awake {
+            drop(state)
+        } else {
+            Self::wake_if_needed(state)
+        }
         refused.into_iter().for_each(|job| _ = job.reply.send(Err(Failure::QueueFull)));
-        async { result.await.unwrap_or(Err(Failure::Panicked)) }
+        async move {
+            if let Some(workers) = patient {
+                match tokio::time::timeout(PATIENCE, &mut result).await {
+                    Ok(answer) => return answer.unwrap_or(Err(Failure::Panicked)),
+                    Err(_) => Self::wake_if_needed(workers.state()),
+                }
+            }
+            result.await.unwrap_or(Err(Failure::Panicked))
+        }
     }
 
     /// How many jobs wait, and how many run.
