@@ -108,8 +108,11 @@ impl tenon_fleet::Remote for RemoteFunctions {
             // Connecting is not covered by the call's own timeout.
             let answer =
                 tokio::time::timeout(timeout.unwrap_or(Duration::MAX), client.run(request, timeout)).await;
+            // Three timers race, and each has its own words.
+            let is_late = deadline.is_some_and(|deadline| Instant::now() >= deadline);
+            let answer = answer.ok().filter(|answer| answer.is_ok() || !is_late);
             let answer =
-                answer.unwrap_or_else(|_| Err(Status::deadline_exceeded("it did not answer in time")));
+                answer.unwrap_or_else(|| Err(Status::deadline_exceeded("it did not answer in time")));
             Ok(answer.map_err(|status| ClientError::Call(status.into()))?)
         })
     }

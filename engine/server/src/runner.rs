@@ -44,6 +44,7 @@ impl Runner {
     pub async fn call(self: &Arc<Self>, message: Bytes, deadline: Option<Instant>) -> Answer {
         let (arrived, subject) = (Instant::now(), Subject::of(&message));
         let (tenant, metrics) = (tenant_of(&subject), self.metrics.of_kind(subject.kind));
+        let pending = metrics.watch(arrived);
         let (runner, of_kind) = (Arc::clone(self), Arc::clone(&metrics));
         let queued = self.workers.run(&tenant, 1 + message.len() / BYTES_PER_PLACE, move || {
             runner.metrics.queue_wait.observe(arrived.elapsed().as_secs_f64());
@@ -63,9 +64,8 @@ impl Runner {
                 workers::Failure::Panicked => Status::internal("tenon has a bug; its log says where"),
             })
         });
-        metrics.duration.observe(arrived.elapsed().as_secs_f64());
+        pending.finish(answer.as_ref().err());
         if let Err(status) = &answer {
-            metrics.fail(Failure::of(status));
             tracing::debug!(%tenant, code = ?status.code(), "Refused a call: {}", status.message());
         }
         answer

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
 
 use prometheus::{Histogram, HistogramVec, IntCounter, IntCounterVec, Opts, Registry};
 use tonic::{Code, Status};
@@ -27,7 +28,7 @@ pub enum Failure {
 impl Failure {
     const NAMES: [&str; 6] = ["fatal", "limit", "deadline", "overload", "malformed", "panic"];
 
-    pub fn of(status: &Status) -> Self {
+    fn of(status: &Status) -> Self {
         match status.code() {
             Code::DeadlineExceeded => Self::Deadline,
             Code::ResourceExhausted => Self::Overload,
@@ -38,19 +39,44 @@ impl Failure {
 }
 
 pub struct KindMetrics {
-    pub duration: Histogram,
+    duration: Histogram,
     failures: [IntCounter; Failure::NAMES.len()],
     /// Misses, then hits.
     lookups: [IntCounter; 2],
 }
 
 impl KindMetrics {
+    pub fn watch(&self, arrived: Instant) -> Pending<'_> {
+        Pending { metrics: self, arrived, failure: Some(Failure::Deadline) }
+    }
+
     pub fn fail(&self, failure: Failure) {
         self.failures[failure as usize].inc();
     }
 
     pub fn count_lookup(&self, hit: bool) {
         self.lookups[usize::from(hit)].inc();
+    }
+}
+
+/// Counts a call when it ends. A caller whose deadline passes hangs up, usually before the server's own timer
+/// fires, so a call that is dropped unanswered counts as having missed it.
+pub struct Pending<'a> {
+    metrics: &'a KindMetrics,
+    arrived: Instant,
+    failure: Option<Failure>,
+}
+
+impl Pending<'_> {
+    pub fn finish(mut self, error: Option<&Status>) {
+        self.failure = error.map(Failure::of);
+    }
+}
+
+impl Drop for Pending<'_> {
+    fn drop(&mut self) {
+        self.metrics.duration.observe(self.arrived.elapsed().as_secs_f64());
+        self.failure.iter().for_each(|&failure| self.metrics.fail(failure));
     }
 }
 
@@ -85,8 +111,8 @@ impl Kinds {
 
     pub fn get(&self, kind: &str) -> Arc<KindMetrics> {
         let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
-        let is_a_kind =
-            (1..=63).contains(&kind.len()) && kind.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        let is_a_kind = (1..=63).contains(&kind.len())
+            && kind.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
         let label =
             if is_a_kind && (known.len() < MAX_KINDS || known.contains_key(kind)) { kind } else { OTHER };
         if let Some(metrics) = known.get(label) {
