@@ -1,0 +1,82 @@
+# tenon as a Function with three replicas. docs/serve.md explains the numbers.
+#
+# Crossplane adds the image, the certificates, the ports `grpc` and `metrics`, the selector with its pod
+# labels, and a headless Service over which it spreads its calls.
+apiVersion: pkg.crossplane.io/v1
+kind: Function
+metadata:
+  name: function-tenon
+spec:
+  package: registry.example.com/function-tenon:v0.1.0
+  runtimeConfigRef:
+    name: function-tenon
+---
+apiVersion: pkg.crossplane.io/v1beta1
+kind: DeploymentRuntimeConfig
+metadata:
+  name: function-tenon
+spec:
+  deploymentTemplate:
+    spec:
+      replicas: 3
+      selector: {}
+      template:
+        metadata:
+          labels:
+            app.kubernetes.io/name: function-tenon
+        spec:
+          # The server never calls the API server.
+          automountServiceAccountToken: false
+          # It takes up to 25 seconds to finish the calls in flight.
+          terminationGracePeriodSeconds: 30
+          topologySpreadConstraints:
+            - topologyKey: topology.kubernetes.io/zone
+              maxSkew: 1
+              whenUnsatisfiable: ScheduleAnyway
+              labelSelector:
+                matchLabels:
+                  app.kubernetes.io/name: function-tenon
+            - topologyKey: kubernetes.io/hostname
+              maxSkew: 1
+              whenUnsatisfiable: ScheduleAnyway
+              labelSelector:
+                matchLabels:
+                  app.kubernetes.io/name: function-tenon
+          containers:
+            - name: package-runtime
+              env:
+                # With no CPU limit it would count the node's cores, and each core needs memory.
+                - name: TENON_CORES
+                  value: "2"
+              resources:
+                requests: {cpu: 500m, memory: 256Mi}
+                limits: {memory: 1Gi}
+              # The kubelet has no client certificate, so it cannot probe the gRPC port.
+              readinessProbe:
+                httpGet: {path: /healthz, port: metrics}
+                periodSeconds: 5
+                timeoutSeconds: 3
+              livenessProbe:
+                httpGet: {path: /healthz, port: metrics}
+                periodSeconds: 10
+                timeoutSeconds: 5
+              # This replaces Crossplane's default as a whole.
+              securityContext:
+                runAsNonRoot: true
+                runAsUser: 2000
+                runAsGroup: 2000
+                allowPrivilegeEscalation: false
+                readOnlyRootFilesystem: true
+                capabilities: {drop: [ALL]}
+                seccompProfile: {type: RuntimeDefault}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: function-tenon
+  namespace: crossplane-system
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: function-tenon

@@ -1,0 +1,19 @@
+//! End-to-end tests of `tenon serve`, and of `tenon render` as its client.
+
+mod bad_messages;
+mod deploy;
+mod load;
+mod logs;
+mod metrics;
+mod protocol;
+mod remote_steps;
+mod requests;
+mod server;
+mod settings;
+mod shutdown;
+mod steps;
+#[expect(dead_code, reason = "it is shared with the tests of the other commands")]
+#[path = "../cli/support.rs"]
+mod support;
+mod template_root;
+mod tls;

@@ -1,0 +1,62 @@
+//! Which step a request runs.
+
+use tenon_pipeline::protocol::{Ready, Request};
+
+use crate::requests::{GREETING, composed, fatal_message, greeting, inline, object, without_input};
+use crate::server::{Server, serve};
+use crate::support::folder_with;
+
+/// What follows a template step, once its resource is ready.
+async fn second_step(server: &Server) -> Request {
+    let mut request = Request { desired: server.run(&greeting()).await.desired, ..without_input() };
+    let ready =
+        object("{apiVersion: v1, kind: ConfigMap, status: {conditions: [{type: Ready, status: 'True'}]}}");
+    request.observed.get_or_insert_default().resources.insert("greeting".into(), ready.into());
+    request
+}
+
+#[tokio::test]
+async fn no_input_runs_auto_ready() {
+    let server = Server::insecure(&[]).await;
+    let response = server.run(&second_step(&server).await).await;
+    assert_eq!(response.desired.unwrap().resources["greeting"].ready, Ready::True);
+}
+
+#[tokio::test]
+async fn no_input_and_nothing_desired_is_fatal() {
+    let response = Server::insecure(&[]).await.run(&without_input()).await;
+    assert!(fatal_message(&response).contains("this step has no input"), "{response:?}");
+}
+
+#[tokio::test]
+async fn a_default_source_takes_the_place_of_auto_ready_unless_the_input_names_that() {
+    let folder = folder_with([("templates/greeting.yaml", GREETING)]);
+    let server = Server::start(serve(folder.path()).args(["--insecure", "--default-source=templates"])).await;
+    assert_eq!(composed(&server.run(&without_input()).await)["data"]["text"].text(), "hello, shop");
+
+    let input = Some(object("{apiVersion: autoready.fn.crossplane.io/v1beta1, kind: Input}"));
+    let response = server.run(&Request { input, ..second_step(&server).await }).await;
+    assert_eq!(response.desired.unwrap().resources["greeting"].ready, Ready::True);
+}
+
+#[tokio::test]
+async fn an_input_of_an_unknown_group_is_a_go_template() {
+    let mut request = greeting();
+    request.input.as_mut().unwrap().insert("apiVersion", "template.fn.example.org/v1");
+    let response = Server::insecure(&[]).await.run(&request).await;
+    assert_eq!(composed(&response)["kind"].text(), "ConfigMap");
+}
+
+#[tokio::test]
+async fn an_unknown_kind_of_our_own_group_is_fatal() {
+    let input = Some(object("{apiVersion: tenon.fn.crossplane.io/v1alpha1, kind: Mortise}"));
+    let response = Server::insecure(&[]).await.run(&Request { input, ..without_input() }).await;
+    assert!(fatal_message(&response).contains("`Mortise`"), "{response:?}");
+}
+
+#[tokio::test]
+async fn random_values_differ_from_call_to_call() {
+    let server = Server::insecure(&[]).await;
+    let request = inline(&format!("{GREETING}  random: {{{{ randAlpha 32 }}}}"));
+    assert_ne!(composed(&server.run(&request).await), composed(&server.run(&request).await));
+}
