@@ -42,12 +42,21 @@ spec:
               labelSelector:
                 matchLabels:
                   app.kubernetes.io/name: function-tenon
+          volumes:
+            # For `FileSystem` sources. Without that ConfigMap the folder is empty.
+            - name: templates
+              configMap: {name: function-tenon-templates, optional: true}
           containers:
             - name: package-runtime
               env:
                 # With no CPU limit it would count the node's cores, and each core needs memory.
                 - name: TENON_CORES
                   value: "2"
+                # Otherwise a Composition could read any file, the server's key included.
+                - name: TENON_TEMPLATE_ROOT
+                  value: /templates
+              volumeMounts:
+                - {name: templates, mountPath: /templates, readOnly: true}
               resources:
                 requests: {cpu: 500m, memory: 256Mi}
                 limits: {memory: 1Gi}
