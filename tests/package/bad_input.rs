@@ -45,6 +45,7 @@ fn bad_arguments_are_explained() {
         ("--binary amd64 --binary arm64 --binary ./amd64", "amd64 and ./amd64 are both for amd64"),
         ("--binary amd64 -o absent/out", "cannot write absent/out: its folder does not exist"),
         ("--binary amd64 -o .", "cannot write .: it is not a regular file"),
+        ("--binary amd64 -o ./amd64", "cannot write ./amd64: it is the binary to package"),
     ] {
         assert_refused(&mut scratch.package(arguments), reason);
     }

@@ -109,7 +109,13 @@ fn a_function_that_never_answers_runs_into_the_timeout() {
 
 #[test]
 fn an_address_of_no_known_form_is_explained() {
-    assert_fails(&render_at("no/address"), &["that is not an address such as"]);
+    for address in ["no/address", "localhost", "localhost:", "localhost:99999", "localhost?:1"] {
+        let Run { status, stderr, .. } = render_at(address);
+        assert!(
+            status == Some(2) && stderr.contains("that is not an address such as"),
+            "{address}: {stderr}"
+        );
+    }
 }
 
 #[test]

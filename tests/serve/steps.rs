@@ -29,6 +29,19 @@ async fn no_input_and_nothing_desired_is_fatal() {
 }
 
 #[tokio::test]
+async fn auto_ready_may_follow_a_template_that_composed_nothing() {
+    let server = Server::insecure(&[]).await;
+    let desired = server.run(&inline("{{ if false }}kind: A{{ end }}")).await.desired;
+    assert_eq!(server.run(&Request { desired, ..without_input() }).await.fatal(), None);
+}
+
+#[tokio::test]
+async fn the_last_of_a_repeated_flag_counts() {
+    let server = Server::insecure(&["--insecure", "--ttl=1s", "--ttl=2s"]).await;
+    assert_eq!(server.run(&inline(GREETING)).await.ttl, Some(2_000_000_000));
+}
+
+#[tokio::test]
 async fn a_default_source_takes_the_place_of_auto_ready_unless_the_input_names_that() {
     let folder = folder_with([("templates/greeting.yaml", GREETING)]);
     let server = Server::start(serve(folder.path()).args(["--insecure", "--default-source=templates"])).await;

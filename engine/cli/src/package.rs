@@ -42,9 +42,17 @@ impl PackageCommand {
     fn deliver(&self) -> Result<Package, Error> {
         let destination: Option<Destination> = self.push.as_deref().map(str::parse).transpose()?;
         let crds = if self.no_input_crds { InputCrds::Omitted } else { InputCrds::Included };
-        let package = Package::build(&self.binaries()?, crds)?;
+        let binaries = self.binaries()?;
+        let package = Package::build(&binaries, crds)?;
         if let Some(file) = self.output.clone().or_else(|| destination.is_none().then(|| DEFAULT_FILE.into()))
         {
+            let is_the_file = |binary: &PathBuf| binary.canonicalize().ok() == file.canonicalize().ok();
+            if binaries.iter().any(is_the_file) {
+                return Err(Error::Write {
+                    path: file,
+                    source: io::Error::other("it is the binary to package"),
+                });
+            }
             package.write(&file)?;
         }
         if let Some(destination) = destination {

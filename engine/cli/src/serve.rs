@@ -15,6 +15,7 @@ use crate::report::Reporter;
 ///
 /// The flags and variables of function-go-templating mean the same here.
 #[derive(Args)]
+#[command(args_override_self = true)]
 pub struct ServeCommand {
     /// Also log each call. Neither requests nor responses are ever logged.
     #[arg(short, long, num_args = 0..=1, require_equals = true, default_value = "false", default_missing_value = "true")]

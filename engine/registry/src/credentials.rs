@@ -27,6 +27,9 @@ fn look_up(registry: &str, config: &Path) -> Result<RegistryAuth, String> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(RegistryAuth::Anonymous),
         text => text.map_err(|error| error.to_string())?,
     };
+    if text.trim_ascii().is_empty() {
+        return Ok(RegistryAuth::Anonymous);
+    }
     // Docker files the Hub's credentials under this URL.
     let server = if registry == "docker.io" { "https://index.docker.io/v1/" } else { registry };
     match docker_credential::get_credential_from_reader(&text[..], server) {
@@ -40,7 +43,9 @@ fn look_up(registry: &str, config: &Path) -> Result<RegistryAuth, String> {
         }
         // What a helper printed may be a secret.
         Err(Failure::HelperFailure { helper, .. }) => Err(format!("the credential helper `{helper}` failed")),
-        Err(Failure::HelperCommunicationError) => Err("its credential helper cannot be run".into()),
+        Err(Failure::HelperCommunicationError) => {
+            Err("its credential helper cannot be run; is that `docker-credential-*` program on PATH?".into())
+        }
         Err(Failure::MalformedHelperResponse) => Err("its credential helper's answer is malformed".into()),
         Err(Failure::CredentialDecodingError) => Err("`auth` is not the base64 of USER:PASSWORD".into()),
         Err(Failure::CredentialMismatchError) => {

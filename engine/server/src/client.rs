@@ -30,22 +30,33 @@ pub enum ClientError {
 
 fn describe(status: &Status) -> String {
     let root_cause = std::iter::successors(status.source(), |&error| error.source()).last();
-    format!(
-        "{:?}: {}",
-        status.code(),
-        root_cause.map_or_else(|| status.message().to_owned(), ToString::to_string)
-    )
+    let cause = root_cause.map_or_else(|| status.message().to_owned(), ToString::to_string);
+    // This is how a TLS alert looks when it is read as HTTP/2.
+    let hint =
+        if cause.contains("frame with invalid size") { "; was it started with --insecure?" } else { "" };
+    format!("{:?}: {cause}{hint}", status.code())
 }
 
 /// Prepares a plain-text connection to `host:port`, `dns:///host:port` or `unix:///path`. Needs a runtime.
 pub fn connect(address: &str) -> Result<Client, ClientError> {
+    Ok(endpoint(address)?.connect_lazy().into())
+}
+
+/// Checks that [`connect`] can read an address.
+pub fn check_address(address: &str) -> Result<(), ClientError> {
+    endpoint(address).map(drop)
+}
+
+fn endpoint(address: &str) -> Result<Endpoint, ClientError> {
+    // The URI parser would take any other port for 80.
+    let has_port = address.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
     let uri = match address.strip_prefix("dns:///").unwrap_or(address) {
         socket if socket.starts_with("unix:") => socket.to_owned(),
-        other if other.contains('/') || !other.contains(':') => return Err(ClientError::Address),
+        other if other.contains(['/', '?', '#', '@']) || !has_port => return Err(ClientError::Address),
         port if port.starts_with(':') => format!("http://localhost{port}"),
         host_and_port => format!("http://{host_and_port}"),
     };
-    Ok(Endpoint::from_shared(uri).map_err(|_| ClientError::Address)?.connect_lazy().into())
+    Endpoint::from_shared(uri).map_err(|_| ClientError::Address)
 }
 
 /// A connection to a function. Clones share it.

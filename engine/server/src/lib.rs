@@ -21,7 +21,7 @@ mod workers;
 
 use std::sync::Arc;
 
-pub use client::{Client, ClientError, RemoteFunctions, connect};
+pub use client::{Client, ClientError, RemoteFunctions, check_address, connect};
 pub use codec::RawCodec;
 pub use config::{Config, Endpoint, StartError};
 pub use logging::init_logging;

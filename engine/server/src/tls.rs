@@ -61,11 +61,12 @@ fn acceptor(folder: &Path, [chain, key, authority]: &Contents) -> Result<TlsAcce
     // The parser's own errors can quote a line of the file.
     let certificates = |pem: &[u8], path: &Path| {
         let all: Option<Vec<_>> = CertificateDer::pem_slice_iter(pem).map(Result::ok).collect();
-        all.filter(|all| !all.is_empty())
-            .ok_or_else(|| StartError::file(path, "it does not hold PEM certificates"))
+        all.filter(|all| !all.is_empty()).ok_or_else(|| {
+            StartError::file(path, "it does not hold PEM certificates, or one of them is cut off")
+        })
     };
     let key = PrivateKeyDer::from_pem_slice(key)
-        .map_err(|_| StartError::file(&key_path, "it does not hold a PEM private key"))?;
+        .map_err(|_| StartError::file(&key_path, "it does not hold an unencrypted PEM private key"))?;
     let mut roots = RootCertStore::empty();
     roots.add_parsable_certificates(certificates(authority, &authority_path)?);
 
@@ -77,7 +78,19 @@ fn acceptor(folder: &Path, [chain, key, authority]: &Contents) -> Result<TlsAcce
     let mut config = ServerConfig::builder_with_provider(provider)
         .with_safe_default_protocol_versions()
         .and_then(|builder| builder.with_client_cert_verifier(clients).with_single_cert(chain, key))
-        .map_err(|error| StartError::file(&key_path, error))?;
+        .map_err(|error| match error {
+            rustls::Error::InvalidCertificate(_) => StartError::file(
+                &chain_path,
+                "its first certificate is not a well-formed X.509 version 3 one",
+            ),
+            rustls::Error::InconsistentKeys(_) => {
+                StartError::file(&key_path, "it is not the key of the first certificate in tls.crt")
+            }
+            _ => StartError::file(
+                &key_path,
+                "the key must be RSA of 2048 to 4096 bits, P-256, P-384 or Ed25519",
+            ),
+        })?;
     config.alpn_protocols = vec![b"h2".to_vec()];
     Ok(Arc::new(config).into())
 }

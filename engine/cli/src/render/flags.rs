@@ -8,7 +8,7 @@ use tenon_value::Diagnostic;
 
 use super::output::Format;
 use super::pairs::Pairs;
-use crate::arguments::{go_duration, key_and_value};
+use crate::arguments::{go_duration, key_and_value, name_and_address};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -57,7 +57,7 @@ pub struct RenderCommand {
     templates: Vec<(String, String)>,
 
     /// The gRPC address of a Function that runs elsewhere: `host:port` or `unix:///path`.
-    #[arg(long, value_name = "NAME=ADDRESS", value_parser = key_and_value)]
+    #[arg(long, value_name = "NAME=ADDRESS", value_parser = name_and_address)]
     function: Vec<(String, String)>,
 
     /// An annotation to put on every Function.

@@ -113,10 +113,11 @@ impl Builtins {
 
 /// A request does not say which function it was meant for, so function-tenon goes by the input.
 fn choose(builtin: Builtin, request: &Request, files: &dyn TemplateFiles) -> Result<Builtin, Diagnostic> {
-    let nothing_desired = request.desired.as_ref().is_none_or(|desired| {
-        let composite = desired.composite.as_ref().and_then(|composite| composite.object.as_ref());
-        desired.resources.is_empty() && composite.is_none_or(Map::is_empty)
-    });
+    // A template that chose to compose nothing still leaves a desired XR, though an empty one.
+    let nothing_desired = request
+        .desired
+        .as_ref()
+        .is_none_or(|desired| desired.resources.is_empty() && desired.composite.is_none());
     match &request.input {
         _ if builtin != Builtin::ByRequest => Ok(builtin),
         Some(input) => match Builtin::by_input(input) {
@@ -129,8 +130,9 @@ fn choose(builtin: Builtin, request: &Request, files: &dyn TemplateFiles) -> Res
         None if files.default_folder().is_some() => Ok(Builtin::GoTemplate),
         None if nothing_desired => {
             let message = "this step has no input, and no earlier step composed anything";
-            Err(Diagnostic::error("invalid-input", message)
-                .help("going on would delete every composed resource"))
+            Err(Diagnostic::error("invalid-input", message).help(
+                "going on would delete every composed resource; if that is meant, give it auto-ready's input",
+            ))
         }
         None => Ok(Builtin::AutoReady),
     }
