@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use clap::builder::BoolishValueParser;
+use clap::{Arg, ArgAction};
 use tenon_value::go::duration;
 
 /// `KEY=VALUE`, cut at the first `=`.
@@ -21,4 +23,15 @@ pub fn name_and_address(text: &str) -> Result<(String, String), String> {
 pub fn go_duration(text: &str) -> Result<Duration, String> {
     let nanoseconds = duration::parse(text).and_then(|nanoseconds| u64::try_from(nanoseconds).ok());
     nanoseconds.map(Duration::from_nanos).ok_or_else(|| "expected a duration such as 30s or 1m30s".to_owned())
+}
+
+/// Lets a switch also be written as `--flag=true`, as in Crossplane's programs. Other flags stay as they are.
+pub fn with_optional_value(flag: Arg) -> Arg {
+    if !matches!(flag.get_action(), ArgAction::SetTrue) {
+        return flag;
+    }
+    let switch = flag.action(ArgAction::Set).value_parser(BoolishValueParser::new()).value_name("BOOL");
+    let switch =
+        switch.num_args(0..=1).require_equals(true).default_value("false").default_missing_value("true");
+    switch.hide_possible_values(true).hide_default_value(true)
 }

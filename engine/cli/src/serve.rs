@@ -2,24 +2,22 @@ use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::BoolishValueParser;
-use clap::{ArgAction, Args, ValueEnum};
+use clap::{Args, ValueEnum};
 use tenon_pipeline::steps::Settings;
 use tenon_server::{Config, Endpoint};
 
 use crate::Status;
-use crate::arguments::go_duration;
+use crate::arguments::{go_duration, with_optional_value};
 use crate::report::Reporter;
 
 /// Serve Crossplane as a composition function.
 ///
 /// The flags and variables of function-go-templating mean the same here.
 #[derive(Args)]
-#[command(args_override_self = true)]
+#[command(args_override_self = true, mut_args(with_optional_value))]
 pub struct ServeCommand {
     /// Also log each call. Neither requests nor responses are ever logged.
-    #[arg(short, long, num_args = 0..=1, require_equals = true, default_value = "false", default_missing_value = "true")]
-    #[arg(action = ArgAction::Set, value_parser = BoolishValueParser::new(), hide_possible_values = true, hide_default_value = true)]
+    #[arg(short, long)]
     debug: bool,
 
     /// The kind of socket to listen on.
@@ -35,8 +33,7 @@ pub struct ServeCommand {
     tls_certs_dir: Option<String>,
 
     /// Serve anyone, in plain text.
-    #[arg(long, num_args = 0..=1, require_equals = true, default_value = "false", default_missing_value = "true")]
-    #[arg(action = ArgAction::Set, value_parser = BoolishValueParser::new(), hide_possible_values = true, hide_default_value = true)]
+    #[arg(long)]
     insecure: bool,
 
     /// How long Crossplane may cache the response of a step that sets no TTL.

@@ -1,14 +1,13 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::BoolishValueParser;
-use clap::{Arg, ArgAction, Args, ValueEnum};
+use clap::{Args, ValueEnum};
 use tenon_fleet::{ContextValue, LoadError, Project, Sources};
 use tenon_value::Diagnostic;
 
 use super::output::Format;
 use super::pairs::Pairs;
-use crate::arguments::{go_duration, key_and_value, name_and_address};
+use crate::arguments::{go_duration, key_and_value, name_and_address, with_optional_value};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -19,7 +18,7 @@ Examples:
 /// Render claims and XRs as one reconcile of Crossplane would.
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
-#[command(mut_args(|arg| if matches!(arg.get_action(), ArgAction::SetTrue) { with_optional_value(arg) } else { arg }))]
+#[command(mut_args(with_optional_value))]
 pub struct RenderCommand {
     /// Claims, XRs, XRDs, Compositions and Functions, in any order: files, folders, or `-` for standard input.
     paths: Vec<PathBuf>,
@@ -91,14 +90,6 @@ pub struct RenderCommand {
 enum Validation {
     /// Apply the XRD's defaults, and check nothing.
     Off,
-}
-
-/// Lets a switch also be written as `--flag=true`, as Crossplane's CLI does.
-fn with_optional_value(switch: Arg) -> Arg {
-    let switch = switch.action(ArgAction::Set).value_parser(BoolishValueParser::new()).value_name("BOOL");
-    let switch =
-        switch.num_args(0..=1).require_equals(true).default_value("false").default_missing_value("true");
-    switch.hide_possible_values(true).hide_default_value(true)
 }
 
 #[derive(Args)]

@@ -17,9 +17,7 @@ const MAX_KEY_BYTES: usize = 1000;
 
 /// The value and size of a document that is a map or empty. The text must end with a line break.
 pub(super) fn read(text: &str) -> Option<(Value, usize)> {
-    // No early exit and no branch, so that many bytes are checked at a time.
-    let unusual = |byte: u8| (byte < b' ') & (byte != b'\n') | (byte >= 0x7F);
-    if text.bytes().fold(false, |found, byte| found | unusual(byte)) {
+    if !syntax::is_plain_ascii(text) {
         return None;
     }
     let text = text.strip_prefix("---\n").unwrap_or(text);

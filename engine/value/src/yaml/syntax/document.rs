@@ -24,10 +24,15 @@ pub fn parse(text: &str) -> Result<Tree<'_>> {
     Ok(parser.builder.finish(root, ignored_from))
 }
 
-fn find_control_character(text: &str) -> Option<usize> {
+/// Whether a text is only printable ASCII and line feeds.
+pub(in crate::yaml) fn is_plain_ascii(text: &str) -> bool {
     // No early exit and no branch, so that the usual all-ASCII text is checked many bytes at a time.
     let unusual = |byte: u8| (byte < b' ') & (byte != b'\n') | (byte >= 0x7F);
-    if !text.bytes().fold(false, |found, byte| found | unusual(byte)) {
+    !text.bytes().fold(false, |found, byte| found | unusual(byte))
+}
+
+fn find_control_character(text: &str) -> Option<usize> {
+    if is_plain_ascii(text) {
         return None;
     }
     text.find(|c: char| {

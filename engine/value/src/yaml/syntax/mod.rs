@@ -13,6 +13,7 @@ mod properties;
 mod quoted;
 mod tree;
 
+pub(super) use document::is_plain_ascii;
 pub use document::parse;
 pub use tree::{Kind, Node, Style, Tag, Tree};
 
