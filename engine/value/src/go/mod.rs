@@ -3,4 +3,6 @@
 pub mod base64;
 pub mod duration;
 pub mod number;
+pub mod regex;
 pub mod text;
+pub mod url;

@@ -10,13 +10,16 @@ type Parsed<T> = Result<T, &'static str>;
 const MAX_REPEAT: u32 = 1000;
 const MAX_PATTERN_BYTES: usize = 64 << 10;
 
+/// An expression for `regex-automata` that finds what the original finds in Go.
 pub struct Translated {
+    /// The expression in Rust's syntax.
     pub pattern: String,
     /// One for each capturing group; empty if it has no name.
     pub group_names: Vec<String>,
 }
 
-pub fn translate(pattern: &str) -> Parsed<Translated> {
+/// Translates an expression, or says what is wrong with it.
+pub fn translate(pattern: &str) -> Result<Translated, &'static str> {
     if pattern.len() > MAX_PATTERN_BYTES {
         return Err("it is longer than 64 KiB");
     }

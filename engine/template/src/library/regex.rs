@@ -1,7 +1,5 @@
 //! Regular expressions. Go's and Rust's engines find the same matches once the syntax is translated.
 
-mod syntax;
-
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -9,6 +7,7 @@ use std::rc::Rc;
 
 use regex_automata::meta;
 use regex_automata::util::captures::Captures;
+use tenon_value::go::regex::translate;
 
 use super::binding::Table;
 use crate::data::{Element, List, Text, Val};
@@ -148,7 +147,7 @@ impl Pattern {
     fn compile(source: &[u8]) -> Outcome<Self> {
         let malformed = |problem: &str| format!("the regular expression is malformed: {problem}");
         let source = std::str::from_utf8(source).map_err(|_| malformed("it is not UTF-8"))?;
-        let translated = syntax::translate(source).map_err(malformed)?;
+        let translated = translate(source).map_err(malformed)?;
         let config = meta::Config::new()
             .nfa_size_limit(Some(MAX_COMPILED_BYTES / 2))
             .hybrid_cache_capacity(SEARCH_CACHE_BYTES);
