@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use tenon_template::Host;
-use tenon_value::{Diagnostic, Location, Origin, Path, Str};
+use tenon_value::{Diagnostic, Location, Map, Origin, Path, Str};
 
 use crate::protocol::Request;
 use crate::steps::TemplateSource;
@@ -30,6 +30,8 @@ pub struct Findings {
     pub warnings: Vec<Diagnostic>,
     /// For each resource that the step wrote, a way to find where.
     pub(crate) authors: BTreeMap<Str, Author>,
+    /// Each document that the step merged into the XR, and a way to find where it was written.
+    pub(crate) composite_authors: Vec<(Map, Author)>,
 }
 
 impl Findings {
@@ -40,7 +42,14 @@ impl Findings {
 }
 
 /// Finds the place that wrote a field of a resource.
-pub(crate) type Author = Box<dyn Fn(&[&str]) -> Option<Location>>;
+pub(crate) type Author = Box<dyn Fn(&Path, Focus) -> Option<Location>>;
+
+/// Which part of a field is at fault.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Focus {
+    Key,
+    Value,
+}
 
 impl<'a> Call<'a> {
     /// A call that knows no positions and looks for no warnings.

@@ -41,6 +41,11 @@ impl Origin {
         self.find(|outline| outline.span_of(&self.path.join(path)))
     }
 
+    /// Where the key of the value at `path` was written, or else that of its nearest parent that exists.
+    pub fn locate_key(&self, path: &Path) -> Location {
+        self.find(|outline| outline.span_of_key(&self.path.join(path)))
+    }
+
     /// Where the bytes `span` of the string at `path` were written, whatever its quoting and indentation.
     pub fn locate_in_string(&self, path: &Path, span: Range<usize>) -> Location {
         self.find(|outline| outline.span_in_string(&self.path.join(path), span))

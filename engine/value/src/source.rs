@@ -8,6 +8,7 @@ pub struct Source {
     name: String,
     text: String,
     secrets: Vec<Range<usize>>,
+    lines_before: usize,
 }
 
 impl Source {
@@ -22,7 +23,12 @@ impl Source {
         text: impl Into<String>,
         secrets: Vec<Range<usize>>,
     ) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), text: text.into(), secrets })
+        Arc::new(Self { name: name.into(), text: text.into(), secrets, lines_before: 0 })
+    }
+
+    /// The part of a file that follows some lines which were not read.
+    pub fn part(name: impl Into<String>, text: impl Into<String>, lines_before: usize) -> Arc<Self> {
+        Arc::new(Self { name: name.into(), text: text.into(), secrets: Vec::new(), lines_before })
     }
 
     /// What messages call it; usually a path.
@@ -78,7 +84,7 @@ impl Location {
     pub fn line_and_column(&self) -> (usize, usize) {
         let before = &self.source.text[..self.span.start];
         let column = before[self.line_span().start..].chars().count() + 1;
-        (memchr::memchr_iter(b'\n', before.as_bytes()).count() + 1, column)
+        (self.source.lines_before + memchr::memchr_iter(b'\n', before.as_bytes()).count() + 1, column)
     }
 }
 

@@ -1,13 +1,15 @@
 //! Gives desired resources their names, labels and owner.
 
 use sha2::{Digest, Sha256};
-use tenon_value::{Diagnostic, Map, Object, Str, Value, map};
+use tenon_value::{Diagnostic, Map, Object, Path, Str, Value, map};
 
+use super::history::Subject;
 use super::observe::Observed;
 use super::{Event, Pass};
 use crate::Secrets;
 use crate::labels::{self, add_annotations, add_labels};
 use crate::protocol::State;
+use crate::step::Focus;
 use crate::well_formed::{NAME_RULE, is_subdomain};
 
 const MAX_GENERATED_NAME: usize = 63;
@@ -42,12 +44,11 @@ impl Pass<'_> {
         Ok(composed)
     }
 
-    fn problem(&self, mut diagnostic: Diagnostic, name: &str, fields: &[&str]) -> Diagnostic {
+    pub(super) fn problem(&self, mut diagnostic: Diagnostic, name: &str, fields: &[&str]) -> Diagnostic {
         diagnostic.message = format!("the composed resource `{name}` {}", diagnostic.message);
         Secrets::default().with_stored(&self.stores()).redact(&mut diagnostic);
-        let written = self.authors.get(name).and_then(|author| author(&[&["metadata"], fields].concat()));
-        diagnostic
-            .at(written.unwrap_or_else(|| self.composition.manifest().origin.field(&["spec", "pipeline"])))
+        let path = Path::of(&[&["metadata"], fields].concat());
+        diagnostic.at(self.history.blame(Subject::Composed(name), &path, Focus::Value))
     }
 
     /// A namespaced XR can compose only in its own namespace.

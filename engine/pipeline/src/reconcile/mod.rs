@@ -1,20 +1,21 @@
 //! One pass of Crossplane's XR controller, against objects given in place of a cluster.
 
 mod compose;
+mod history;
 mod observe;
 mod prepare;
 mod run_steps;
 mod status;
 
-use std::collections::BTreeMap;
 use std::time::Instant;
 
 use tenon_schema::OpenApi;
 use tenon_value::{Diagnostic, Manifest, Map, Str};
 
 use crate::protocol::{Request, Response};
-use crate::step::Author;
+
 use crate::{Call, Composite, Composition, PipelineStep, Store};
+use history::History;
 
 /// Runs the functions that steps refer to.
 pub trait Functions {
@@ -97,8 +98,7 @@ struct Pass<'a> {
     xr: Map,
     /// The XR and its observed resources, which are in the cluster too.
     own: Store,
-    /// Where the desired resources were written.
-    authors: BTreeMap<Str, Author>,
+    history: History<'a>,
     result: Reconciled,
     warnings: &'a mut Vec<Diagnostic>,
 }
@@ -112,7 +112,7 @@ pub fn reconcile(
 ) -> Result<Reconciled, Diagnostic> {
     let (xr, own, result) = (composite.object().clone(), Store::default(), Reconciled::default());
     let mut pass =
-        Pass { composite, composition, surroundings, xr, own, authors: BTreeMap::new(), result, warnings };
+        Pass { composite, composition, surroundings, xr, own, history: History::default(), result, warnings };
     let observed = pass.check_observed()?;
     if pass.prepare().is_break() {
         return Ok(Reconciled { composite: pass.xr, ..pass.result });

@@ -23,7 +23,7 @@ pub struct Outcome {
     pub conditions: Vec<FunctionCondition>,
 }
 
-impl Pass<'_> {
+impl<'a> Pass<'a> {
     pub(super) fn run_steps(&mut self, observed: State) -> Result<Outcome, Diagnostic> {
         let (desired, context) = (Some(State::default()), Some(self.surroundings.context.clone()));
         let mut request = Request { observed: Some(observed), desired, context, ..Request::default() };
@@ -43,7 +43,7 @@ impl Pass<'_> {
         Ok(Outcome { desired: request.desired.unwrap_or_default(), context: request.context, conditions })
     }
 
-    fn run_step(&mut self, step: &PipelineStep, request: &mut Request) -> Result<Response, Diagnostic> {
+    fn run_step(&mut self, step: &'a PipelineStep, request: &mut Request) -> Result<Response, Diagnostic> {
         // Seeded by the XR and the step alone, so that editing a template does not reshuffle its values.
         let written = self.composite.written();
         let identity = [written.group(), written.kind(), written.namespace(), written.name(), &step.name];
@@ -76,10 +76,11 @@ impl Pass<'_> {
                 continue;
             }
             self.warnings.append(&mut findings.warnings);
-            self.authors.append(&mut findings.authors);
+
             self.result.used_clock |= host.used_clock;
             self.result.used_randomness |= host.used_randomness;
             let response = response?;
+            self.history.record(step, findings, response.desired.clone().unwrap_or_default());
             self.warnings.extend(size_warning(step, &response));
             response.results.iter().try_for_each(|result| self.record(step, request, result))?;
             return Ok(response);

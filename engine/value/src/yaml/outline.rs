@@ -26,9 +26,24 @@ impl<'a> Outline<'a> {
         let (key, node, _) = self.find(path);
         let is_short =
             matches!(node.kind, Kind::Scalar(_, style) if style != Style::Block && !node.span().is_empty());
-        let span = key.filter(|_| !is_short).unwrap_or(node).span();
-        let first_line = self.text[span.clone()].lines().next().unwrap_or_default();
-        span.start..span.start + first_line.len()
+        self.first_line(key.filter(|_| !is_short).unwrap_or(node))
+    }
+
+    /// Like [`Self::span_of`], but always the key, for when the name is at fault.
+    pub fn span_of_key(&self, path: &Path) -> Range<usize> {
+        let (key, node, _) = self.find(path);
+        self.first_line(key.unwrap_or(node))
+    }
+
+    /// All the bytes of the value at a path, if there is one.
+    pub fn extent_of(&self, path: &Path) -> Option<Range<usize>> {
+        let (_, node, is_found) = self.find(path);
+        is_found.then(|| node.span())
+    }
+
+    fn first_line(&self, node: &Node<'a>) -> Range<usize> {
+        let span = node.span();
+        span.start..span.start + self.text[span].lines().next().unwrap_or_default().len()
     }
 
     /// Where the bytes `span` of the string at `path` were written.

@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
-use tenon_value::{Diagnostic, Map, Object, Str, Value};
+use tenon_value::{Diagnostic, Map, Object, Path, Str, Value};
 
 use super::documents::{Document, Output};
 use crate::Call;
 use crate::protocol::{Ready, Request, Resource, Response, SecretData};
+use crate::step::Focus;
 
 const NAME_ANNOTATION: &str = "gotemplating.fn.crossplane.io/composition-resource-name";
 const READY_ANNOTATION: &str = "gotemplating.fn.crossplane.io/ready";
@@ -107,8 +108,7 @@ impl<'a> Desired<'a> {
 
     fn add_composed(&mut self, name: Str, document: Document, ready: Ready, call: &mut Call<'_>) {
         if let Some(findings) = &mut call.findings {
-            let (output, span) = (Rc::clone(self.output), document.span.clone());
-            let author = Box::new(move |fields: &[&str]| output.field(&span, fields));
+            let author = self.output.author(&document);
             if let Some(earlier) =
                 findings.authors.insert(name.clone(), author).filter(|_| findings.has_room())
             {
@@ -117,7 +117,8 @@ impl<'a> Desired<'a> {
                     format!("the resource name `{name}` is used twice; only the last resource is composed");
                 let warning = Diagnostic::warning("duplicate-resource", message)
                     .label(self.output.field(&document.span, &annotation), "this one counts");
-                findings.warnings.push(warning.label(earlier(&annotation), "this one is lost"));
+                let lost = earlier(&Path::of(&annotation), Focus::Value);
+                findings.warnings.push(warning.label(lost, "this one is lost"));
             }
         }
         let resources = &mut self.response.desired.get_or_insert_default().resources;
@@ -145,6 +146,9 @@ impl<'a> Desired<'a> {
                 &["status"],
                 format!("the XR's `status` is {}, not a map", other.describe()),
             ));
+        }
+        if let Some(findings) = &mut call.findings {
+            findings.composite_authors.push((document.object.clone(), self.output.author(document)));
         }
         let is_new = old.is_none();
         match new {

@@ -3,6 +3,7 @@
 //! The output itself is never quoted: it may hold secrets, and it is not what the author wrote.
 
 use std::ops::Range;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use memchr::memmem;
@@ -13,6 +14,7 @@ use tenon_value::{Diagnostic, Location, Map, Object, Origin, Path, Value};
 
 use super::TemplateSource;
 use crate::Call;
+use crate::step::{Author, Focus};
 
 /// More warnings of one kind about one document would only repeat themselves.
 const MAX_FINDINGS: usize = 20;
@@ -54,7 +56,20 @@ impl Output {
 
     /// The part of the template that wrote a field of a document.
     pub fn field(&self, document: &Range<usize>, fields: &[&str]) -> Option<Location> {
-        let span = self.outline(document).map_or(0..0, |outline| outline.span_of(&Path::of(fields)));
+        self.find(document, &Path::of(fields), Focus::Value)
+    }
+
+    /// A way to find the parts of the template that wrote a document, after the step has ended.
+    pub fn author(self: &Rc<Self>, document: &Document) -> Author {
+        let (output, span) = (Rc::clone(self), document.span.clone());
+        Box::new(move |path, focus| output.find(&span, path, focus))
+    }
+
+    fn find(&self, document: &Range<usize>, path: &Path, focus: Focus) -> Option<Location> {
+        let span = self.outline(document).map_or(0..0, |outline| match focus {
+            Focus::Key => outline.span_of_key(path),
+            Focus::Value => outline.span_of(path),
+        });
         self.locate(document.start + span.start..document.start + span.end).0
     }
 
