@@ -1,30 +1,19 @@
 //! The `.xpkg` file: an OCI layout in a tar archive.
 
 use std::io::{self, BufWriter};
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use tenon_value::{Value, json, map};
 
 use crate::blob::Blob;
+use crate::files;
 use crate::image::Image;
 use crate::metadata::{NAME, VERSION};
 use crate::package::{Package, index};
 use crate::tarball::{self, Files};
 
 pub fn write(package: &Package, path: &Path) -> io::Result<()> {
-    // Renaming would replace a link or a device, rather than write to it.
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    if path.exists() && !path.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
-    }
-    let folder = path.parent().filter(|folder| folder.is_dir());
-    let folder = folder.ok_or_else(|| io::Error::other("its folder does not exist"))?;
-    let file = tempfile::Builder::new().permissions(PermissionsExt::from_mode(0o666)).tempfile_in(folder)?;
-    tarball::write(BufWriter::new(file.as_file()), &layout(package), tarball::READABLE)?;
-    file.as_file().sync_all()?;
-    file.persist(&path)?;
-    Ok(())
+    files::replace(path, |file| tarball::write(BufWriter::new(file), &layout(package), tarball::READABLE))
 }
 
 fn layout(package: &Package) -> Files {

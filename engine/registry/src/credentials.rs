@@ -5,6 +5,7 @@ use std::{env, fs, io};
 
 use docker_credential::{CredentialRetrievalError as Failure, DockerCredential};
 use oci_client::secrets::RegistryAuth;
+use tenon_value::{Map, json};
 
 use crate::Error;
 
@@ -30,6 +31,7 @@ fn look_up(registry: &str, config: &Path) -> Result<RegistryAuth, String> {
     if text.trim_ascii().is_empty() {
         return Ok(RegistryAuth::Anonymous);
     }
+    let text = without_empty_helpers(&text).unwrap_or(text);
     // Docker files the Hub's credentials under this URL.
     let server = if registry == "docker.io" { "https://index.docker.io/v1/" } else { registry };
     match docker_credential::get_credential_from_reader(&text[..], server) {
@@ -55,4 +57,18 @@ fn look_up(registry: &str, config: &Path) -> Result<RegistryAuth, String> {
             Err("it is not Docker's JSON configuration".into())
         }
     }
+}
+
+/// To Docker, a helper with an empty name is no helper; the library would try to run it.
+fn without_empty_helpers(text: &[u8]) -> Option<Vec<u8>> {
+    let mut config = json::parse(str::from_utf8(text).ok()?).ok()?.as_map()?.clone();
+    if config["credsStore"].as_str() == Some("") {
+        config.remove("credsStore");
+    }
+    if let Some(helpers) = config["credHelpers"].as_map() {
+        let named = helpers.iter().filter(|(_, helper)| helper.as_str() != Some(""));
+        let named: Map = named.map(|(registry, helper)| (registry.clone(), helper.clone())).collect();
+        config.insert("credHelpers", named);
+    }
+    Some(json::to_string(&config.into()).into_bytes())
 }

@@ -1,7 +1,7 @@
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-/// Why a package was not built, written or pushed. No message holds a credential.
+/// Why a package was not built, written, pushed or pulled. No message holds a credential.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each message documents its variant and fields")]
@@ -38,4 +38,24 @@ pub enum Error {
     Unreachable { registry: String, cause: String },
     #[error("cannot push to {registry}: {cause}")]
     Push { registry: String, cause: String },
+    #[error("{registry} refused the credentials in Docker's configuration for a pull from {repository}")]
+    PullRefused { registry: String, repository: String },
+    #[error("cannot pull from {registry}: {cause}")]
+    Pull { registry: String, cause: String },
+    #[error("the registry does not have {reference}")]
+    NotFound { reference: String },
+    #[error("what the registry sent for {reference} does not match its digest")]
+    Corrupt { reference: String },
+    #[error("{reference} is not a usable Crossplane package: {problem}")]
+    NotPackage { reference: String, problem: String },
+    #[error("{reference} is over a limit: {problem}")]
+    TooLarge { reference: String, problem: String },
+    #[error("there is no folder for the cache; set TENON_CACHE_DIR")]
+    NoCache,
+}
+
+impl Error {
+    pub(crate) fn writing(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        |source| Self::Write { path: path.to_owned(), source }
+    }
 }
