@@ -4,6 +4,7 @@
 //! calls it. [`reconcile`] plays Crossplane's part around the steps of a [`Composition`]. Nothing here does
 //! I/O: files, the clock and randomness arrive through [`Call`].
 
+pub mod analysis;
 mod claim;
 mod composite;
 mod composition;

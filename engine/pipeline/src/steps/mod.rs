@@ -7,6 +7,7 @@ mod input;
 use tenon_value::{Diagnostic, Map, Object};
 
 pub use go_template::TemplateSource;
+pub(crate) use go_template::written_templates;
 
 use crate::protocol::{Request, Response};
 use crate::{Call, Secrets, TemplateFiles};

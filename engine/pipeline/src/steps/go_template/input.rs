@@ -85,6 +85,10 @@ impl Input<'_> {
         }
     }
 
+    pub fn reads_the_environment(&self) -> bool {
+        self.source == "Environment" && !self.environment.key.is_empty()
+    }
+
     fn inline_source(&self, request: &Request, call: &mut Call<'_>) -> Result<TemplateSource, Diagnostic> {
         match request.input.as_ref().map(|input| &input["inline"]["template"]) {
             Some(Value::String(template)) if !template.is_empty() => {

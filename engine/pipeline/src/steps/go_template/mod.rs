@@ -8,18 +8,38 @@ mod source;
 mod special_kinds;
 
 use std::rc::Rc;
+use std::sync::Arc;
 
-use tenon_value::Diagnostic;
+use tenon_template::Delimiters;
+use tenon_value::{Diagnostic, Path};
 
 pub use programs::Programs;
 pub use source::TemplateSource;
 
 use super::Builtins;
+use crate::offline_host::OfflineHost;
 use crate::protocol::{Request, Response};
-use crate::{Call, TemplateFiles};
+use crate::{Call, PipelineStep, TemplateFiles};
 use desired::Desired;
 use documents::Output;
 use input::Input;
+
+/// A step's templates, if they can be known without a request.
+pub fn written_templates(
+    step: &PipelineStep,
+    files: &dyn TemplateFiles,
+) -> Result<Option<(Arc<TemplateSource>, Delimiters)>, Diagnostic> {
+    let request = Request { input: step.input.clone(), ..Request::default() };
+    let (mut host, origin) = (OfflineHost::new([0; 32], None), step.origin.child(&Path::of(&["input"])));
+    let mut call = Call::new(&mut host);
+    call.input_origin = Some(&origin);
+    let input: Input<'_> = super::input::read(&request, &call)?;
+    input.missing_key(&[], &call)?;
+    if input.reads_the_environment() {
+        return Ok(None);
+    }
+    Ok(Some((input.source(&request, files, &mut call)?, input.delimiters(&mut call))))
+}
 
 pub fn run(
     builtins: &Builtins,

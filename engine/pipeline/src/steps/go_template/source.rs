@@ -65,7 +65,7 @@ impl TemplateSource {
     }
 
     /// Where the author wrote a stretch of the whole text.
-    pub(super) fn locate(&self, span: Range<usize>, input_origin: Option<&Origin>) -> Option<Location> {
+    pub(crate) fn locate(&self, span: Range<usize>, input_origin: Option<&Origin>) -> Option<Location> {
         let (extent, part) = self.parts.iter().rfind(|(extent, _)| extent.start <= span.start)?;
         let within = span.start.min(extent.end) - extent.start..span.end.min(extent.end) - extent.start;
         let on_its_own =
@@ -85,7 +85,7 @@ impl TemplateSource {
         })
     }
 
-    pub(super) fn diagnose(&self, error: &Error, input_origin: Option<&Origin>) -> Diagnostic {
+    pub(crate) fn diagnose(&self, error: &Error, input_origin: Option<&Origin>) -> Diagnostic {
         let code = match error.kind {
             ErrorKind::Syntax => "template-syntax",
             ErrorKind::Failed => "template-fail",
