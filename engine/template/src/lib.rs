@@ -3,6 +3,7 @@
 //! A [`Program`] is compiled once and may then be rendered from any number of threads. Rendering does no
 //! I/O: the clock and randomness come from a [`Host`], and the work is bounded by the [`limits`].
 
+pub mod analysis;
 mod data;
 mod error;
 mod format;

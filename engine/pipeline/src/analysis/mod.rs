@@ -1,10 +1,18 @@
 //! Finds faults in a Composition's templates without running them.
+//!
+//! A template may read what any step composes, so each is analysed twice: first for what it composes and
+//! requires, then, with that known of all steps, for its faults.
 
-use tenon_template::Program;
-use tenon_value::{Diagnostic, Path, Value};
+mod schemas;
+mod steps;
 
-use crate::steps::{Builtin, written_templates};
+use tenon_template::analysis::{Inventory, Kind, Setting};
+use tenon_value::{Diagnostic, Value};
+
+use crate::steps::Builtin;
 use crate::{Composition, PipelineStep, TemplateFiles};
+use schemas::KnownSchemas;
+use steps::Step;
 
 /// What the analysis needs to know besides the Composition.
 pub trait Project {
@@ -21,15 +29,19 @@ pub trait Project {
 
 /// The faults in a Composition's templates, step by step and in the order of the text.
 pub fn analyse(composition: &Composition, project: &dyn Project) -> Vec<Diagnostic> {
-    let steps = composition.steps().iter().filter(|step| project.builtin(step) == Some(Builtin::GoTemplate));
-    steps
-        .filter_map(|step| match written_templates(step, &*project.files(step)) {
-            Ok(written) => {
-                let (source, delimiters) = written?;
-                let error = Program::compile(source.text(), &delimiters).err()?;
-                Some(source.diagnose(&error, Some(&step.origin.child(&Path::of(&["input"])))))
-            }
-            Err(error) => Some(error),
-        })
-        .collect()
+    let reference = &composition.manifest().object["spec"]["compositeTypeRef"];
+    let composite =
+        Kind { api_version: reference["apiVersion"].text().into(), kind: reference["kind"].text().into() };
+    let (schemas, anything) = (KnownSchemas::new(project), Inventory::anything());
+    let setting = Setting { composite: &composite, inventory: &anything, schemas: &schemas };
+
+    let steps: Vec<_> = composition.steps().iter().map(|step| Step::read(step, project)).collect();
+    let mut inventory = Inventory::default();
+    for step in &steps {
+        inventory.extend(step.inventory(setting));
+    }
+    for (name, selector) in composition.steps().iter().flat_map(|step| &step.required_resources) {
+        inventory.required.insert(steps::resource(name, &selector.api_version, &selector.kind));
+    }
+    steps.iter().flat_map(|step| step.faults(Setting { inventory: &inventory, ..setting })).collect()
 }

@@ -1,7 +1,7 @@
 //! The Go dialect: source becomes a tree in [`syntax`], and [`eval`] walks it.
 
 mod eval;
-mod syntax;
+pub(crate) mod syntax;
 
 use std::collections::BTreeMap;
 
@@ -9,6 +9,8 @@ use tenon_value::Value;
 
 use crate::data::{CycleBreaker, Val};
 use crate::{Error, Host, Rendered, meter};
+pub(crate) use eval::{count_problem, with_stack};
+use syntax::UnknownFunctions;
 use syntax::ast::Definition;
 
 /// What starts and ends an action.
@@ -66,11 +68,11 @@ pub struct Program {
 
 impl Program {
     /// The name that function-go-templating gives the template as a whole.
-    const ROOT: &'static [u8] = b"manifests";
+    pub(crate) const ROOT: &'static [u8] = b"manifests";
 
     /// Compiles a template.
     pub fn compile(source: &str, delimiters: &Delimiters) -> Result<Self, Box<Error>> {
-        let (definitions, tokens) = syntax::parse(source, delimiters)?;
+        let (definitions, tokens) = syntax::parse(source, delimiters, UnknownFunctions::Refuse)?;
         Ok(Self { source: source.into(), definitions, tokens })
     }
 

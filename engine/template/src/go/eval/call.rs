@@ -30,6 +30,7 @@ impl<'a> Machine<'a> {
     pub(super) fn call(&mut self, callee: Callee, arguments: Arguments<'a>, dot: &Val) -> Result<Val> {
         match callee {
             Callee::Library(function) => self.call_function(function, None, arguments, dot),
+            Callee::Unknown => Err(Error::runtime("there is no such function", arguments.span)),
             Callee::And => self.first_that_is(false, "and", arguments, dot),
             Callee::Or => self.first_that_is(true, "or", arguments, dot),
             Callee::Include => {
@@ -118,14 +119,26 @@ impl<'a> Machine<'a> {
 
 #[inline]
 fn check_count(name: &str, fixed: usize, variadic: bool, arguments: &Arguments<'_>) -> Result<()> {
-    let given = arguments.len();
+    count_problem(name, fixed, variadic, arguments.written.len(), arguments.piped.is_some())
+        .map_or(Ok(()), |message| Err(Error::runtime(message, arguments.span)))
+}
+
+/// What is wrong with the number of a function's arguments, if anything is.
+#[inline]
+pub fn count_problem(
+    name: &str,
+    fixed: usize,
+    variadic: bool,
+    written: usize,
+    piped: bool,
+) -> Option<String> {
+    let given = written + usize::from(piped);
     if given == fixed || (variadic && given > fixed) {
-        return Ok(());
+        return None;
     }
     let (at_least, plural) = (if variadic { "at least " } else { "" }, if fixed == 1 { "" } else { "s" });
-    let piped = if arguments.piped.is_some() { ", counting the one piped in" } else { "" };
-    let message = format!("`{name}` takes {at_least}{fixed} argument{plural}, but is given {given}{piped}");
-    Err(Error::runtime(message, arguments.span))
+    let piped = if piped { ", counting the one piped in" } else { "" };
+    Some(format!("`{name}` takes {at_least}{fixed} argument{plural}, but is given {given}{piped}"))
 }
 
 #[inline]

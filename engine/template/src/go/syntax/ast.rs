@@ -89,6 +89,8 @@ pub enum Callee {
     Or,
     Include,
     Library(&'static Function),
+    /// Only in a template that is parsed for analysis.
+    Unknown,
 }
 
 #[derive(Debug)]

@@ -5,7 +5,7 @@ use tenon_value::closest;
 
 use super::ast::{Callee, Command, Field, Literal, Operand, Pipeline, Term, Variable};
 use super::lexer::TokenKind;
-use super::{Parser, literal};
+use super::{Parser, UnknownFunctions, literal};
 use crate::error::{Error, Result, Span};
 use crate::library;
 
@@ -113,7 +113,7 @@ impl Parser<'_> {
             TokenKind::String => Term::Literal(Literal::String(self.string(span)?)),
             TokenKind::Character => number(literal::character(text))?,
             TokenKind::Number => number(literal::number(text))?,
-            TokenKind::Word => word(text, span)?,
+            TokenKind::Word => word(text, span, self.unknown_functions)?,
             TokenKind::LeftParenthesis => {
                 self.advance()?;
                 let pipeline = self.nested(|parser| parser.pipeline(1))?;
@@ -145,20 +145,20 @@ impl Parser<'_> {
     }
 }
 
-fn word(word: &str, span: Span) -> Result<Term> {
+fn word(word: &str, span: Span, unknown_functions: UnknownFunctions) -> Result<Term> {
     Ok(match word {
         "nil" => Term::Literal(Literal::Nil),
         "true" | "false" => Term::Literal(Literal::Bool(word == "true")),
         "and" => Term::Function(Callee::And),
         "or" => Term::Function(Callee::Or),
         "include" => Term::Function(Callee::Include),
-        _ => Term::Function(Callee::Library(
-            library::function(word).ok_or_else(|| unknown_function(word, span))?,
-        )),
+        _ if let Some(function) = library::function(word) => Term::Function(Callee::Library(function)),
+        _ if unknown_functions == UnknownFunctions::Keep => Term::Function(Callee::Unknown),
+        _ => return Err(unknown_function(word, span)),
     })
 }
 
-fn unknown_function(name: &str, span: Span) -> Box<Error> {
+pub fn unknown_function(name: &str, span: Span) -> Box<Error> {
     let help = match name {
         "env" | "expandenv" => Some("templates cannot read the environment".to_owned()),
         "required" | "tpl" | "lookup" | "toToml" => {

@@ -13,13 +13,26 @@ use super::{Delimiters, Program};
 use crate::error::{Error, Result, Span};
 use crate::limits::{Limit, MAX_NESTING, MAX_SOURCE_BYTES};
 use ast::{Definition, Node};
+pub use expressions::unknown_function;
 use lexer::{Lexer, Token, TokenKind};
 use scope::Scope;
 
-type Definitions = BTreeMap<Box<[u8]>, Definition>;
+pub type Definitions = BTreeMap<Box<[u8]>, Definition>;
+
+/// What to do with a call of a function that does not exist.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum UnknownFunctions {
+    Refuse,
+    /// For analysis, which reports them all.
+    Keep,
+}
 
 /// Gives the templates by name, and the number of tokens that they were made of.
-pub fn parse(source: &str, delimiters: &Delimiters) -> Result<(Definitions, usize)> {
+pub fn parse(
+    source: &str,
+    delimiters: &Delimiters,
+    unknown_functions: UnknownFunctions,
+) -> Result<(Definitions, usize)> {
     if source.len() > MAX_SOURCE_BYTES {
         return Err(Error::limit(Limit::Source, Span::default()));
     }
@@ -33,6 +46,7 @@ pub fn parse(source: &str, delimiters: &Delimiters) -> Result<(Definitions, usiz
         definitions: Definitions::new(),
         depth: 0,
         tokens: 0,
+        unknown_functions,
     };
     let body = parser.top_level()?;
     let root = Definition { body, slots: parser.scope.slots() };
@@ -48,6 +62,7 @@ struct Parser<'a> {
     definitions: Definitions,
     depth: usize,
     tokens: usize,
+    unknown_functions: UnknownFunctions,
 }
 
 impl<'a> Parser<'a> {

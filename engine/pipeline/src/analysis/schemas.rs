@@ -1,0 +1,54 @@
+//! The project's schemas, and those of the kinds that are instructions to function-go-templating.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use tenon_template::analysis::{Kind, Schemas};
+use tenon_value::{Map, Value, map};
+
+use super::Project;
+
+const INSTRUCTIONS: &str = "meta.gotemplating.fn.crossplane.io/v1alpha1";
+
+/// Asks the project for each kind only once.
+pub struct KnownSchemas<'a> {
+    project: &'a dyn Project,
+    known: RefCell<BTreeMap<Kind, Option<Value>>>,
+}
+
+impl<'a> KnownSchemas<'a> {
+    pub fn new(project: &'a dyn Project) -> Self {
+        Self { project, known: RefCell::default() }
+    }
+}
+
+impl Schemas for KnownSchemas<'_> {
+    fn schema(&self, kind: &Kind) -> Option<Value> {
+        let find = || match kind.api_version.as_str() {
+            INSTRUCTIONS => instruction(&kind.kind),
+            api_version => self.project.schema(api_version, &kind.kind),
+        };
+        self.known.borrow_mut().entry(kind.clone()).or_insert_with(find).clone()
+    }
+}
+
+fn instruction(kind: &str) -> Option<Value> {
+    let fields =
+        |names: &str| -> Map { names.split(' ').map(|name| (name.into(), Map::new().into())).collect() };
+    let object = |names: &str| map! { "properties" => fields(names) };
+    let (name, schema) = match kind {
+        "CompositeConnectionDetails" | "Context" => ("data", Map::new()),
+        "ClaimConditions" => {
+            let condition = object("type status reason message target lastTransitionTime observedGeneration");
+            ("conditions", map! { "type" => "array", "items" => condition })
+        }
+        "ExtraResources" => {
+            let requirement = object("apiVersion kind matchName matchLabels namespace");
+            ("requirements", map! { "additionalProperties" => requirement })
+        }
+        _ => return None,
+    };
+    let mut properties = fields("apiVersion kind metadata");
+    properties.insert(name, schema);
+    Some(map! { "properties" => properties }.into())
+}

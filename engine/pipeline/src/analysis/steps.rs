@@ -1,0 +1,116 @@
+//! What can be known of each step of a pipeline.
+
+use std::sync::Arc;
+
+use tenon_template::analysis::{Finding, Inventory, Kind, Pattern, Resource, Setting, Template};
+use tenon_value::{Diagnostic, Map, Object, Origin, Path, Value};
+
+use super::Project;
+use crate::PipelineStep;
+use crate::steps::{Builtin, TemplateSource, written_templates};
+
+const PATCH_AND_TRANSFORM: &str = "pt.fn.crossplane.io";
+
+/// The input groups of well-known functions that compose nothing.
+const COMPOSE_NOTHING: [&str; 4] = [
+    "cel.fn.crossplane.io",
+    "environmentconfigs.fn.crossplane.io",
+    "extra-resources.fn.crossplane.io",
+    "sequencer.fn.crossplane.io",
+];
+
+pub enum Step {
+    Templates(Templates),
+    /// It has no templates that can be read.
+    Other(Inventory),
+    Malformed(Diagnostic),
+}
+
+pub struct Templates {
+    template: Template,
+    source: Arc<TemplateSource>,
+    input_origin: Origin,
+}
+
+impl Step {
+    pub fn read(step: &PipelineStep, project: &dyn Project) -> Self {
+        let files = project.files(step);
+        let has_source = step.input.is_some() || files.default_folder().is_some();
+        let builtin = match project.builtin(step) {
+            Some(Builtin::ByRequest) if !has_source => Some(Builtin::AutoReady),
+            Some(Builtin::ByRequest) => {
+                Builtin::recognise(None, step.input.as_ref(), "").or(Some(Builtin::GoTemplate))
+            }
+            other => other,
+        };
+        match (builtin, &step.input) {
+            (Some(Builtin::AutoReady), _) => Self::Other(Inventory::default()),
+            (_, Some(input)) if input.group() == PATCH_AND_TRANSFORM => Self::Other(patched_resources(input)),
+            (_, Some(input)) if COMPOSE_NOTHING.contains(&input.group()) => Self::Other(Inventory::default()),
+            (Some(Builtin::GoTemplate), _) => {
+                Self::read_templates(step, &*files).unwrap_or_else(Self::Malformed)
+            }
+            _ => Self::Other(Inventory::anything()),
+        }
+    }
+
+    fn read_templates(step: &PipelineStep, files: &dyn crate::TemplateFiles) -> Result<Self, Diagnostic> {
+        let Some((source, delimiters)) = written_templates(step, files)? else {
+            return Ok(Self::Other(Inventory::anything()));
+        };
+        let input_origin = step.origin.child(&Path::of(&["input"]));
+        let template = Template::parse(source.text(), &delimiters)
+            .map_err(|error| source.diagnose(&error, Some(&input_origin)))?;
+        Ok(Self::Templates(Templates { template, source, input_origin }))
+    }
+
+    pub fn inventory(&self, setting: Setting<'_>) -> Inventory {
+        match self {
+            Self::Templates(templates) => templates.template.analyse(setting).inventory,
+            Self::Other(inventory) => inventory.clone(),
+            Self::Malformed(_) => Inventory::anything(),
+        }
+    }
+
+    pub fn faults(&self, setting: Setting<'_>) -> Vec<Diagnostic> {
+        match self {
+            Self::Templates(templates) => templates
+                .template
+                .analyse(setting)
+                .findings
+                .into_iter()
+                .map(|each| templates.diagnose(each))
+                .collect(),
+            Self::Other(_) => Vec::new(),
+            Self::Malformed(error) => vec![error.clone()],
+        }
+    }
+}
+
+impl Templates {
+    fn diagnose(&self, finding: Finding) -> Diagnostic {
+        let locate = |span: tenon_template::Span| self.source.locate(span.range(), Some(&self.input_origin));
+        let mut diagnostic =
+            Diagnostic::new(finding.severity, finding.code, finding.message).at(locate(finding.span));
+        diagnostic.help = finding.help;
+        finding
+            .callers
+            .into_iter()
+            .fold(diagnostic, |diagnostic, caller| diagnostic.label(locate(caller), "called from here"))
+    }
+}
+
+pub fn resource(name: &str, api_version: &str, kind: &str) -> Resource {
+    let name = if name.is_empty() { Pattern::any() } else { name.into() };
+    let kind = (!kind.is_empty()).then(|| Kind { api_version: api_version.into(), kind: kind.into() });
+    Resource { name, kind, wrapped: None }
+}
+
+fn patched_resources(input: &Map) -> Inventory {
+    // One with no base only patches what an earlier step composed.
+    let based = input["resources"].items().iter().filter(|each| !each["base"].is_null());
+    let of = |each: &Value| {
+        resource(each["name"].text(), each["base"]["apiVersion"].text(), each["base"]["kind"].text())
+    };
+    Inventory { composed: based.map(of).collect(), ..Inventory::default() }
+}

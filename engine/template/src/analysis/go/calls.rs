@@ -1,0 +1,129 @@
+//! The checks that need no data: that what is called exists, and is given as many arguments as it takes.
+
+use super::Template;
+use crate::Span;
+use crate::analysis::Finding;
+use crate::analysis::finding::did_you_mean;
+use crate::go::syntax::ast::{Callee, Literal, Node, Operand, Pipeline, Term};
+use crate::go::syntax::unknown_function;
+use crate::go::{count_problem, with_stack};
+use crate::limits::MAX_FINDINGS;
+
+pub fn check(template: &Template) -> Vec<Finding> {
+    let mut checker = Checker { template, findings: Vec::new() };
+    template.definitions.values().for_each(|definition| checker.nodes(&definition.body));
+    checker.findings
+}
+
+/// How many arguments a function needs, and whether it takes more.
+pub fn arity(callee: Callee) -> Option<(usize, bool)> {
+    Some(match callee {
+        Callee::And | Callee::Or => (1, true),
+        Callee::Include => (2, false),
+        // These two need more than their signatures say.
+        Callee::Library(function) if function.name == "dig" => (3, true),
+        Callee::Library(function) if function.name == "eq" => (2, true),
+        Callee::Library(function) => (function.parameters.len(), function.rest.is_some()),
+        Callee::Unknown => return None,
+    })
+}
+
+struct Checker<'a> {
+    template: &'a Template,
+    findings: Vec<Finding>,
+}
+
+impl Checker<'_> {
+    fn nodes(&mut self, nodes: &[Node]) {
+        with_stack(|| nodes.iter().for_each(|node| self.node(node)));
+    }
+
+    fn node(&mut self, node: &Node) {
+        match node {
+            Node::Action(pipeline) => self.pipeline(pipeline),
+            Node::Choice { branches, otherwise, .. } => {
+                for (condition, body) in branches {
+                    self.pipeline(condition);
+                    self.nodes(body);
+                }
+                self.nodes(otherwise);
+            }
+            Node::Range { over, body, otherwise } => {
+                self.pipeline(over);
+                self.nodes(body);
+                self.nodes(otherwise);
+            }
+            Node::Template { name, argument, span } => {
+                self.template_name(name, *span);
+                argument.iter().for_each(|argument| self.pipeline(argument));
+            }
+            Node::Text(_) | Node::Break | Node::Continue => {}
+        }
+    }
+
+    fn pipeline(&mut self, pipeline: &Pipeline) {
+        for (index, command) in pipeline.commands.iter().enumerate() {
+            self.operand(&command.head, &command.arguments, index > 0, command.span);
+            command.arguments.iter().for_each(|argument| self.operand(argument, &[], false, argument.span));
+        }
+    }
+
+    fn operand(&mut self, operand: &Operand, arguments: &[Operand], piped: bool, command: Span) {
+        if self.is_full() {
+            return;
+        }
+        let given = arguments.len() + usize::from(piped);
+        let takes_arguments = match operand.fields.last() {
+            // Only a method does, and Go's start with a capital.
+            Some(field) => field.name.first().is_some_and(u8::is_ascii_uppercase),
+            None => matches!(operand.term, Term::Function(_)),
+        };
+        if given > 0 && !takes_arguments {
+            let message =
+                format!("`{}` is not a function, so it takes no arguments", self.template.text(operand.span));
+            self.findings.push(Finding::error("argument-count", message, operand.span));
+        }
+        match (&operand.term, operand.fields.first()) {
+            (Term::Pipeline(pipeline), _) => with_stack(|| self.pipeline(pipeline)),
+            (Term::Function(callee), Some(field)) => {
+                let name = Span::new(operand.span.range().start, field.span.range().start);
+                self.call(*callee, name, &[], false, name);
+            }
+            (Term::Function(callee), None) => self.call(*callee, operand.span, arguments, piped, command),
+            _ => {}
+        }
+    }
+
+    fn call(&mut self, callee: Callee, name: Span, arguments: &[Operand], piped: bool, command: Span) {
+        let function = self.template.text(name);
+        let Some((fixed, variadic)) = arity(callee) else {
+            let error = unknown_function(function, name);
+            return self
+                .findings
+                .push(Finding::error("unknown-template-function", error.message, name).help(error.help));
+        };
+        let problem = count_problem(function, fixed, variadic, arguments.len(), piped);
+        self.findings.extend(problem.map(|message| Finding::error("argument-count", message, command)));
+        if let (Callee::Include, [Operand { term: Term::Literal(Literal::String(name)), span, .. }, ..]) =
+            (callee, arguments)
+        {
+            self.template_name(name, *span);
+        }
+    }
+
+    fn template_name(&mut self, name: &[u8], span: Span) {
+        const MAX_CANDIDATES: usize = 1_000;
+        let definitions = &self.template.definitions;
+        if !self.is_full() && !definitions.contains_key(name) {
+            let defined =
+                definitions.keys().take(MAX_CANDIDATES).filter_map(|name| std::str::from_utf8(name).ok());
+            let message = format!("no template named `{}` is defined", name.escape_ascii());
+            let help = did_you_mean(&String::from_utf8_lossy(name), defined);
+            self.findings.push(Finding::error("unknown-template", message, span).help(help));
+        }
+    }
+
+    fn is_full(&self) -> bool {
+        self.findings.len() > MAX_FINDINGS
+    }
+}

@@ -1,0 +1,50 @@
+//! Finds faults in a template without running it.
+//!
+//! The walker of a dialect (`go`) follows every branch with what each value may be (`values`), and gives all
+//! that the template may print (`text`), which `yaml` then reads as manifests. Only the walker knows the
+//! dialect. Wherever a value or a line can be read in several ways, a fault is reported only if it is one in
+//! all of them.
+
+mod budget;
+mod finding;
+mod go;
+mod inventory;
+mod pattern;
+mod schema;
+mod text;
+mod values;
+mod yaml;
+
+use tenon_value::Value;
+
+pub use finding::Finding;
+pub use go::Template;
+pub use inventory::{Inventory, Kind, Resource};
+pub use pattern::Pattern;
+
+/// Finds the schemas of kinds.
+pub trait Schemas {
+    /// The whole OpenAPI schema of a kind, with no `$ref`, if it is known.
+    fn schema(&self, kind: &Kind) -> Option<Value>;
+}
+
+/// What is known of the requests that a template will get.
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
+    /// The XR's kind.
+    pub composite: &'a Kind,
+    /// What all the steps of the pipeline compose and require.
+    pub inventory: &'a Inventory,
+    /// The schemas of all these.
+    pub schemas: &'a dyn Schemas,
+}
+
+/// What the analysis of a template found.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Analysis {
+    /// The faults, in the order of the source.
+    pub findings: Vec<Finding>,
+    /// What the template may compose and require.
+    pub inventory: Inventory,
+}

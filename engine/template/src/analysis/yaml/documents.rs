@@ -1,0 +1,186 @@
+//! Judges the fields of a document once it has ended, since its kind may be written last.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use tenon_value::Value;
+
+use super::reader::Source;
+use super::structure::{Head, Outline, Step, within_manifest};
+use crate::analysis::budget::Budget;
+use crate::analysis::schema::{self, Member};
+use crate::analysis::{Finding, Inventory, Kind, Pattern, Resource, Schemas};
+
+pub enum Event {
+    Field(Vec<Step>, Source),
+    Name {
+        name: Pattern,
+        is_in_place: bool,
+    },
+    Requirement {
+        name: Pattern,
+        is_kind: bool,
+        value: Pattern,
+    },
+    /// Two readers were merged; this is the other one's history.
+    Join(History),
+}
+
+/// The last event of a document so far. Readers share the events before a branch.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct History(Option<usize>);
+
+enum Verdict {
+    /// The kind has the field, or may have.
+    Possible,
+    Unknown(Finding),
+    /// This way through the branches says nothing of it, as when its parent is the fault.
+    Moot,
+}
+
+pub struct Documents<'a> {
+    schemas: &'a dyn Schemas,
+    budget: &'a Budget,
+    events: Vec<(Event, History)>,
+    /// For each key that was judged, its finding; nothing if it is right in some document.
+    verdicts: BTreeMap<(usize, usize), Option<Finding>>,
+    inventory: Inventory,
+}
+
+impl<'a> Documents<'a> {
+    pub fn new(schemas: &'a dyn Schemas, budget: &'a Budget) -> Self {
+        Self {
+            schemas,
+            budget,
+            events: Vec::new(),
+            verdicts: BTreeMap::new(),
+            inventory: Inventory::default(),
+        }
+    }
+
+    pub fn record(&mut self, history: &mut History, event: Event) {
+        self.budget.spend(if let Event::Field(path, _) = &event { 2 + path.len() } else { 2 });
+        self.events.push((event, *history));
+        *history = History(Some(self.events.len() - 1));
+    }
+
+    pub fn join(&mut self, mut history: History, other: History) -> History {
+        if history != other && other.0.is_some() {
+            self.record(&mut history, Event::Join(other));
+        }
+        history
+    }
+
+    fn positions(&self, history: History) -> BTreeSet<usize> {
+        let (mut seen, mut pending) = (BTreeSet::new(), vec![history]);
+        while let Some(History(last)) = pending.pop() {
+            if let Some(position) = last.filter(|&position| self.budget.spend(2) && seen.insert(position)) {
+                let (event, before) = &self.events[position];
+                pending.push(*before);
+                pending.extend(if let Event::Join(other) = event { Some(*other) } else { None });
+            }
+        }
+        seen
+    }
+
+    pub fn finish(&mut self, outline: &Outline, history: History) {
+        let [own, wrapped, _] = &outline.heads;
+        let resource = |name| Resource {
+            name,
+            kind: own.kind(),
+            wrapped: wrapped.kind().filter(|_| own.wraps_manifest()),
+        };
+        let schemas =
+            outline.heads.each_ref().map(|head| head.kind().and_then(|kind| self.schemas.schema(&kind)));
+        let mut requirements = BTreeMap::<_, [BTreeSet<_>; 2]>::new();
+        for position in self.positions(history) {
+            match &self.events[position].0 {
+                Event::Field(path, source) => {
+                    let is_judged = matches!(self.verdicts.get(&source.identity), Some(None));
+                    match self.judge(outline, &schemas, path, source) {
+                        Verdict::Possible => _ = self.verdicts.insert(source.identity, None),
+                        Verdict::Unknown(finding) if !is_judged => {
+                            let earlier = self.verdicts.entry(source.identity).or_default();
+                            // Of several kinds, the one with a similar field is most likely meant.
+                            if earlier.as_ref().is_none_or(|earlier| earlier.help.is_none()) {
+                                *earlier = Some(finding);
+                            }
+                        }
+                        _ => {}
+                    }
+                }
+                Event::Name { name, is_in_place: true } => {
+                    _ = self.inventory.composed.insert(resource(name.clone()))
+                }
+                Event::Name { name, .. } => {
+                    self.inventory.composed.insert(Resource { name: name.clone(), ..Resource::any() });
+                }
+                Event::Requirement { name, is_kind, value } => {
+                    requirements.entry(name).or_default()[usize::from(*is_kind)].insert(value);
+                }
+                Event::Join(_) => {}
+            }
+        }
+        if outline.hides_name && !outline.is_named {
+            self.inventory.composed.insert(resource(Pattern::any()));
+        }
+        for (name, [versions, kinds]) in requirements {
+            let only =
+                |all: BTreeSet<&Pattern>| Some(all.first().filter(|_| all.len() == 1)?.exact()?.into());
+            let kind = only(versions).zip(only(kinds)).map(|(api_version, kind)| Kind { api_version, kind });
+            self.inventory.required.insert(Resource { name: name.clone(), kind, wrapped: None });
+        }
+    }
+
+    fn judge(
+        &self,
+        outline: &Outline,
+        schemas: &[Option<Value>],
+        mut path: &[Step],
+        source: &Source,
+    ) -> Verdict {
+        if !outline.heads[0].is_whole() {
+            return if outline.is_given_up { Verdict::Possible } else { Verdict::Moot };
+        }
+        for (head, schema) in outline.heads.iter().zip(schemas) {
+            match (within_manifest(path).filter(|_| head.wraps_manifest()), schema) {
+                (Some(rest), _) => path = rest,
+                (None, Some(schema)) => return self.judge_in(head, schema, path, source),
+                (None, None) => break,
+            }
+        }
+        Verdict::Possible
+    }
+
+    fn judge_in(&self, head: &Head, mut schema: &Value, path: &[Step], source: &Source) -> Verdict {
+        for (depth, step) in path.iter().enumerate() {
+            schema = match step.name().map(|name| (name, schema::member(schema, name))) {
+                None if *step == Step::Item => &schema["items"],
+                None if schema["additionalProperties"].as_map().is_some() => &schema["additionalProperties"],
+                None | Some((_, Member::Open)) => return Verdict::Possible,
+                Some((_, Member::Declared(inner) | Member::Entry(inner))) => inner,
+                Some((_, Member::Missing)) if depth + 1 < path.len() => return Verdict::Moot,
+                Some((name, Member::Missing)) => {
+                    self.budget.spend(16 + schema::field_names(schema).count());
+                    let subject = head.kind().map(|kind| kind.to_string()).unwrap_or_default();
+                    let (message, help) =
+                        schema::explain_missing(schema, &subject, &spell(&path[..depth]), name);
+                    return Verdict::Unknown(
+                        Finding::error("unknown-field", message, source.span).help(help),
+                    );
+                }
+            };
+        }
+        Verdict::Possible
+    }
+
+    pub fn conclude(self) -> (Vec<Finding>, Inventory) {
+        (self.verdicts.into_values().flatten().collect(), self.inventory)
+    }
+}
+
+fn spell(path: &[Step]) -> String {
+    path.iter().fold(String::new(), |path, step| match step {
+        Step::Key(key) => schema::join(&path, &key.to_string()),
+        _ => path + "[]",
+    })
+}

@@ -1,0 +1,355 @@
+//! One way to read the output: a YAML scanner that takes a character or a hole at a time, and never fails.
+
+use super::documents::{Documents, History};
+use super::structure::{Step, Structure};
+use crate::Span;
+use crate::analysis::Pattern;
+use crate::analysis::text::Literal;
+
+/// Where a character comes from.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Source {
+    /// The address of its literal, which differs for each call of the template that holds it, and its offset.
+    pub identity: (usize, usize),
+    pub span: Span,
+}
+
+impl Source {
+    pub fn new(literal: &Literal, offset: usize, c: char) -> Self {
+        let start = literal.span.range().start + offset;
+        let span = if literal.verbatim { Span::new(start, start + c.len_utf8()) } else { literal.span };
+        Self { identity: (std::ptr::from_ref(literal).addr(), offset), span }
+    }
+}
+
+/// Where computed text stands, if a newline in it would start a line of the manifest.
+#[derive(Clone, Copy)]
+pub enum Exposure {
+    Plain,
+    Block,
+    Comment,
+}
+
+#[derive(Clone, Default, PartialEq)]
+enum Mode {
+    /// Before a node that starts its line or follows a dash, and so may be a key.
+    #[default]
+    Fresh,
+    /// After a key, or within brackets.
+    Value,
+    /// After a dash that starts a node, at this column.
+    Dash(usize),
+    Scalar(Scalar),
+    /// In an anchor or a tag.
+    Property,
+    Comment,
+    BlockHeader,
+    /// In a block scalar, and whether still in the indentation of a line.
+    Block(bool),
+}
+
+/// A key or a value that is being read.
+#[derive(Clone, Default, PartialEq)]
+struct Scalar {
+    /// Its column, if it may be a key. Only such a scalar and a wanted one keep their text.
+    key_column: Option<usize>,
+    wanted: bool,
+    text: Pattern,
+    source: Option<Source>,
+    quote: Option<char>,
+    last: Last,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Last {
+    #[default]
+    Other,
+    Space,
+    Colon,
+    Backslash,
+    ClosingQuote(char),
+}
+
+/// What `trim` has yet to decide on.
+#[derive(Clone, Default, PartialEq)]
+struct Trimming {
+    at_start: bool,
+    held: Vec<(char, Source)>,
+}
+
+#[derive(Clone, Default)]
+pub struct Reader {
+    mode: Mode,
+    /// Counted only while it matters, so that readers agree sooner.
+    column: usize,
+    /// How many dashes the line starts with, while it has nothing else.
+    dashes: Option<u8>,
+    trimming: Trimming,
+    structure: Structure,
+    history: History,
+}
+
+impl Reader {
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        (self.column, self.dashes) == (other.column, other.dashes)
+            && (&self.mode, &self.trimming, &self.structure)
+                == (&other.mode, &other.trimming, &other.structure)
+    }
+
+    pub fn absorb(&mut self, other: &Self, documents: &mut Documents<'_>) {
+        self.history = documents.join(self.history, other.history);
+    }
+
+    pub fn finish(&mut self, documents: &mut Documents<'_>) {
+        self.end_scalar(documents);
+        self.structure.finish(&mut self.history, documents);
+    }
+
+    /// Goes on knowing nothing of the document.
+    pub fn give_up(&mut self, documents: &mut Documents<'_>) {
+        self.blur_scalar();
+        self.end_scalar(documents);
+        self.structure.give_up(&mut self.history, documents);
+        *self = Self { mode: Mode::Comment, column: 1, structure: self.structure.clone(), ..Self::default() };
+    }
+
+    /// Takes the rest of a value that is being kept as computed.
+    pub fn blur_scalar(&mut self) {
+        if let Mode::Scalar(scalar @ Scalar { wanted: true, .. }) = &mut self.mode {
+            scalar.text.push_any();
+        }
+    }
+
+    pub fn start_trimming(&mut self, documents: &mut Documents<'_>) {
+        self.release(documents);
+        self.trimming.at_start = true;
+    }
+
+    pub fn stop_trimming(&mut self) {
+        self.trimming = Trimming::default();
+    }
+
+    fn release(&mut self, documents: &mut Documents<'_>) {
+        for (c, source) in std::mem::take(&mut self.trimming).held {
+            self.character(c, source, documents);
+        }
+    }
+
+    pub fn take(&mut self, c: char, source: Source, trimmed: bool, documents: &mut Documents<'_>) {
+        const MAX_HELD: usize = 256;
+        if !(trimmed && c.is_whitespace() && self.trimming.held.len() < MAX_HELD) {
+            self.release(documents);
+            self.character(c, source, documents);
+        } else if !self.trimming.at_start {
+            self.trimming.held.push((c, source));
+        }
+    }
+
+    fn character(&mut self, c: char, source: Source, documents: &mut Documents<'_>) {
+        let dashes = if self.column == 0 { Some(0) } else { self.dashes };
+        self.dashes = dashes.filter(|_| c == '-').map(|dashes| dashes + 1);
+        // Documents are split before they are parsed, so this ends even a quoted scalar.
+        if self.dashes == Some(3) {
+            if matches!(&self.mode, Mode::Scalar(scalar) if scalar.quote.is_none()) {
+                self.mode = Mode::Fresh;
+            }
+            self.finish(documents);
+            (self.mode, self.dashes) = (Mode::Comment, None);
+        } else if c != '\r' {
+            self.scan(if c == '\t' { ' ' } else { c }, source, documents);
+        }
+        self.advance(c);
+    }
+
+    fn advance(&mut self, c: char) {
+        self.column = match self.mode {
+            _ if c == '\n' => 0,
+            Mode::Fresh | Mode::Dash(_) | Mode::Block(true) => self.column + 1,
+            _ => 1,
+        };
+    }
+
+    fn scan(&mut self, c: char, source: Source, documents: &mut Documents<'_>) {
+        match (&mut self.mode, c) {
+            (Mode::Scalar(_), _) => self.scan_scalar(c, source, documents),
+            (Mode::Dash(column), ' ' | '\n') => {
+                self.structure.enter_item(*column);
+                self.mode = Mode::Fresh;
+            }
+            (&mut Mode::Dash(column), _) => {
+                self.start_scalar(Some(column), Some(source)).text.push('-');
+                self.scan_scalar(c, source, documents);
+            }
+            (Mode::BlockHeader | Mode::Block(_), '\n') => self.mode = Mode::Block(true),
+            (Mode::Block(true), _) if c != ' ' => {
+                self.mode =
+                    if self.structure.encloses(self.column) { Mode::Block(false) } else { Mode::Fresh };
+                self.scan(c, source, documents);
+            }
+            (_, '\n') => self.mode = if self.structure.is_in_flow() { Mode::Value } else { Mode::Fresh },
+            (Mode::Property, ' ') => self.mode = Mode::Value,
+            (Mode::Fresh | Mode::Value, _) if c != ' ' => self.start_node(c, source, documents),
+            _ => {}
+        }
+    }
+
+    fn start_node(&mut self, c: char, source: Source, documents: &mut Documents<'_>) {
+        let (fresh, in_flow) = (self.mode == Mode::Fresh, self.structure.is_in_flow());
+        match c {
+            '#' => self.mode = Mode::Comment,
+            '-' if fresh => self.mode = Mode::Dash(self.column),
+            '&' | '!' => self.mode = Mode::Property,
+            '|' | '>' if !in_flow => {
+                self.structure.value(&Pattern::any(), &mut self.history, documents);
+                self.mode = Mode::BlockHeader;
+            }
+            '{' | '[' => {
+                self.structure.open_flow(c == '{', fresh.then_some(self.column));
+                self.mode = Mode::Value;
+            }
+            '}' | ']' if in_flow => self.structure.close_flow(),
+            ',' if in_flow => self.structure.next_in_flow(),
+            '"' | '\'' => self.start_scalar(self.key_column(), Some(source)).quote = Some(c),
+            '*' | '?' => self.start_scalar(self.key_column(), None).text.push_any(),
+            _ => {
+                self.start_scalar(self.key_column(), Some(source));
+                self.scan_scalar(c, source, documents);
+            }
+        }
+    }
+
+    fn key_column(&self) -> Option<usize> {
+        (self.mode == Mode::Fresh || self.structure.awaits_flow_key()).then_some(self.column)
+    }
+
+    fn start_scalar(&mut self, key_column: Option<usize>, source: Option<Source>) -> &mut Scalar {
+        let wanted = self.structure.wants_value();
+        self.mode =
+            Mode::Scalar(Scalar { key_column, wanted, source: key_column.and(source), ..Scalar::default() });
+        let Mode::Scalar(scalar) = &mut self.mode else { unreachable!("it was just set") };
+        scalar
+    }
+
+    fn scan_scalar(&mut self, c: char, source: Source, documents: &mut Documents<'_>) {
+        let in_flow = self.structure.is_in_flow();
+        let Mode::Scalar(scalar) = &mut self.mode else { return };
+        let last = std::mem::take(&mut scalar.last);
+        let ends_flow_node = in_flow && matches!(c, ',' | '}' | ']');
+        match (scalar.quote, last, c) {
+            (Some(_), Last::Backslash, _) => scalar.push(None),
+            (Some('"'), _, '\\') => scalar.last = Last::Backslash,
+            (Some(quote), ..) if c == quote => {
+                scalar.extend_to(source);
+                (scalar.quote, scalar.last) = (None, Last::ClosingQuote(quote));
+            }
+            (Some(_), ..) => scalar.push(Some((c, source))),
+            (None, Last::ClosingQuote('\''), '\'') => {
+                scalar.quote = Some(c);
+                scalar.push(Some((c, source)));
+            }
+            (None, Last::ClosingQuote(_), ':') if in_flow && scalar.key_column.is_some() => {
+                self.end_key(documents)
+            }
+            (None, Last::Colon, _)
+                if scalar.key_column.is_some() && (matches!(c, ' ' | '\n') || ends_flow_node) =>
+            {
+                self.end_key(documents);
+                self.scan(c, source, documents);
+            }
+            (None, ..) if c == '\n' || ends_flow_node || (c, last) == ('#', Last::Space) => {
+                self.end_scalar(documents);
+                self.scan(c, source, documents);
+            }
+            (None, ..) => {
+                if last == Last::Colon {
+                    scalar.push(Some((':', source)));
+                }
+                if c != ':' {
+                    scalar.push(Some((c, source)));
+                }
+                scalar.last = [(':', Last::Colon), (' ', Last::Space)]
+                    .into_iter()
+                    .find_map(|(mark, last)| (mark == c).then_some(last))
+                    .unwrap_or_default();
+            }
+        }
+    }
+
+    fn end_key(&mut self, documents: &mut Documents<'_>) {
+        if let Mode::Scalar(Scalar { key_column: Some(column), text, source, .. }) =
+            std::mem::replace(&mut self.mode, Mode::Value)
+        {
+            self.structure.enter_key(column, Step::key(text.trimmed()), source, &mut self.history, documents);
+        }
+    }
+
+    fn end_scalar(&mut self, documents: &mut Documents<'_>) {
+        let Mode::Scalar(scalar) = std::mem::replace(&mut self.mode, Mode::Value) else { return };
+        let text = scalar.text.trimmed();
+        if let Some(column) = scalar.key_column {
+            self.structure.leave(column);
+        }
+        if scalar.quote.is_some() {
+            // The quote was never closed, so it may have hidden anything.
+            self.structure.give_up(&mut self.history, documents);
+        }
+        self.structure.value(&text, &mut self.history, documents);
+        if text.parts().next() == Some("") && text.exact().is_none() {
+            self.structure.computed_node(scalar.key_column, &mut self.history, documents);
+        }
+    }
+
+    /// Takes computed text whose newlines are followed by `indent` spaces.
+    pub fn take_hole(&mut self, indent: usize, documents: &mut Documents<'_>) -> Option<Exposure> {
+        self.release(documents);
+        if self.mode == Mode::Block(true) {
+            self.mode = if self.structure.encloses(self.column) { Mode::Block(false) } else { Mode::Fresh };
+        }
+        match self.mode {
+            Mode::Fresh | Mode::Value => _ = self.start_scalar(self.key_column(), None),
+            Mode::Dash(column) => self.start_scalar(Some(column), None).text.push('-'),
+            _ => {}
+        }
+        let (exposure, column) = match &mut self.mode {
+            Mode::Scalar(scalar) => {
+                scalar.last = Last::Other;
+                scalar.push(None);
+                (scalar.quote.is_none().then_some(Exposure::Plain), scalar.key_column)
+            }
+            Mode::Comment => (Some(Exposure::Comment), None),
+            Mode::Block(_) => (Some(Exposure::Block), None),
+            _ => (None, None),
+        };
+        (self.column, self.dashes) = (1, None);
+        // Text that is indented as far as it starts is meant as YAML, and stays below its parent.
+        let is_contained =
+            indent > 0 && column.map_or(self.structure.encloses(indent), |column| indent >= column);
+        exposure.filter(|_| !is_contained && !self.structure.is_given_up())
+    }
+}
+
+impl Scalar {
+    /// Adds a character, or something computed.
+    fn push(&mut self, next: Option<(char, Source)>) {
+        let is_settled = self.key_column.is_none() || self.text.exact().is_none();
+        match next {
+            None if self.wanted || self.key_column.is_some() || self.text == Pattern::default() => {
+                self.text.push_any();
+                self.source = None;
+            }
+            Some((c, source)) if self.wanted || !is_settled => {
+                self.text.push(c);
+                if c != ' ' {
+                    self.extend_to(source);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn extend_to(&mut self, last: Source) {
+        if let Some(first) = self.source.as_mut().filter(|first| first.identity.0 == last.identity.0) {
+            first.span = first.span.to(last.span);
+        }
+    }
+}
