@@ -1,7 +1,9 @@
+use std::sync::OnceLock;
+
 use serde::Deserialize;
 use tenon_value::{Diagnostic, Manifest, Map, Object, Path, Value, map, typed};
 
-use crate::apply_defaults;
+use crate::{Crd, apply_defaults, derived};
 
 /// Where an XRD's composite resources live, and where they keep Crossplane's own fields.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -19,6 +21,8 @@ pub enum Scope {
 pub struct Xrd {
     manifest: Manifest,
     spec: Spec,
+    composite_crd: OnceLock<Crd>,
+    claim_crd: OnceLock<Crd>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -61,7 +65,7 @@ impl Xrd {
     pub fn new(manifest: Manifest) -> Result<Self, Diagnostic> {
         let Document { spec } = typed::from_map(&manifest.object)
             .map_err(|error| error.into_diagnostic("invalid-xrd", "XRD", Some(&manifest.origin)))?;
-        Ok(Self { manifest, spec })
+        Ok(Self { manifest, spec, composite_crd: OnceLock::new(), claim_crd: OnceLock::new() })
     }
 
     /// The document itself.
@@ -82,6 +86,16 @@ impl Xrd {
     /// The kind of its claims, if it has them.
     pub fn claim_kind(&self) -> Option<&str> {
         self.spec.claim_names.as_ref().map(|names| names.kind.as_str())
+    }
+
+    /// The CRD that Crossplane derives for its composite resources.
+    pub fn composite_crd(&self) -> &Crd {
+        self.composite_crd.get_or_init(|| derived::composite(self))
+    }
+
+    /// The CRD that Crossplane derives for its claims, if it has them.
+    pub fn claim_crd(&self) -> Option<&Crd> {
+        self.claim_kind().map(|kind| self.claim_crd.get_or_init(|| derived::claim(self, kind)))
     }
 
     /// Its scope, which defaults differently in the two versions of XRDs.
