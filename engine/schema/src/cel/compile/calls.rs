@@ -1,0 +1,175 @@
+//! Operators and function calls.
+
+use std::sync::Arc;
+
+use cel::common::ast::{CallExpr, Expr, IdedExpr, operators};
+
+use super::macros::value_of_optional;
+use super::{Checked, Compiler, Typed, dotted_name, hint, literals};
+use crate::cel::collections::Key;
+use crate::cel::library::regex::Pattern;
+use crate::cel::library::{self, Overload, formats, printf};
+use crate::cel::meter::{MAX_WORK, Meter};
+use crate::cel::tree::{Access, Node, Op};
+use crate::cel::types::{BOOL, Type};
+use crate::cel::val::Val;
+
+/// The server works these out at once where their argument is a constant.
+const CONVERSIONS: [&str; 10] =
+    ["bool", "bytes", "double", "duration", "dyn", "int", "string", "timestamp", "type", "uint"];
+
+impl<'s> Compiler<'s> {
+    pub(super) fn call(&mut self, call: &CallExpr) -> Checked<Typed<'s>> {
+        let name = call.func_name.trim_start_matches('.');
+        match (call.target.as_deref(), name, &call.args[..]) {
+            (None, operators::LOGICAL_AND | operators::LOGICAL_OR, [left, right]) => {
+                let operands = Box::new([self.condition(left)?, self.condition(right)?]);
+                Ok(Typed::new(Op::Logic { settled_by: name == operators::LOGICAL_OR, operands }, BOOL))
+            }
+            (None, operators::CONDITIONAL, [condition, yes, no]) => self.choice(condition, yes, no),
+            (None, operators::INDEX, [operand, key]) => self.index(operand, key, Access::Plain),
+            (None, operators::OPT_INDEX, [operand, key]) => self.index(operand, key, Access::Optional),
+            (None, operators::OPT_SELECT, [operand, IdedExpr { expr: Expr::Literal(field), .. }]) => {
+                self.select(operand, literals::scalar(field).text().unwrap_or_default(), Access::Optional)
+            }
+            (None, _, arguments) => self.function(name, None, arguments),
+            (Some(target), "or" | "orValue", [other]) => self.otherwise(target, other, name == "orValue"),
+            (Some(target), _, arguments) => self.method(target, name, arguments),
+        }
+    }
+
+    fn choice(&mut self, condition: &IdedExpr, yes: &IdedExpr, no: &IdedExpr) -> Checked<Typed<'s>> {
+        let (condition, yes, no) = (self.condition(condition)?, self.expression(yes)?, self.expression(no)?);
+        let of = yes
+            .of
+            .common(&no.of)
+            .ok_or_else(|| format!("one branch is {} and the other {}", yes.of, no.of))?;
+        Ok(Typed::new(Op::Choice(Box::new([condition, yes.node.within_path(), no.node.within_path()])), of))
+    }
+
+    fn otherwise(&mut self, first: &IdedExpr, second: &IdedExpr, unwraps: bool) -> Checked<Typed<'s>> {
+        let (first, second) = (self.expression(first)?, self.expression(second)?);
+        let value = value_of_optional(&first.of)?;
+        let expected = if unwraps { value } else { Type::optional(value) };
+        let of = expected
+            .common(&second.of)
+            .ok_or_else(|| format!("the fallback for {expected} is {}", second.of))?;
+        Ok(Typed::new(Op::Otherwise { operands: Box::new([first.node, second.node]), unwraps }, of))
+    }
+
+    fn method(&mut self, target: &IdedExpr, name: &str, arguments: &[IdedExpr]) -> Checked<Typed<'s>> {
+        if let Some(compiled) = self.extension_macro(name, target, arguments)? {
+            return Ok(compiled);
+        }
+        let namespace = dotted_name(target);
+        if let (Some("format"), Some(format), []) = (namespace.as_deref(), formats::named(name), arguments) {
+            // It is a constant, passed through `dyn` so that it costs what the server's call does.
+            let Typed { node, of } = Typed::constant(format);
+            return Ok(Typed::new(
+                Op::Call { overloads: vec![&library::overloads("dyn")[0]], arguments: vec![node] },
+                of,
+            ));
+        }
+        let qualified = namespace.map(|namespace| format!("{namespace}.{name}"));
+        if let Some(qualified) = qualified.filter(|name| !library::overloads(name).is_empty()) {
+            return self.function(&qualified, None, arguments);
+        }
+        let outer = self.mixes_types;
+        self.mixes_types |= name == "format";
+        let compiled = self.function(name, Some(target), arguments);
+        self.mixes_types = outer;
+        compiled
+    }
+
+    fn function(
+        &mut self,
+        name: &str,
+        target: Option<&IdedExpr>,
+        written: &[IdedExpr],
+    ) -> Checked<Typed<'s>> {
+        if library::overloads(name).is_empty() {
+            return Err(format!("there is no function `{name}`{}", hint(name, library::names())));
+        }
+        let arguments = target.into_iter().chain(written).map(|argument| self.expression(argument));
+        let (mut arguments, types): (Vec<_>, Vec<_>) =
+            arguments.map(|argument| argument.map(|typed| (typed.node, typed.of))).collect::<Checked<_>>()?;
+        let (overloads, of) = resolve(name, target.is_some(), &types)?;
+        match (name, &mut arguments[..]) {
+            ("matches" | "find" | "findAll", [_, pattern, ..]) => compile_pattern(pattern)?,
+            ("format", [template, _]) => self.check_format(template, &written[0])?,
+            (operators::IN, [_, list]) if overloads.len() == 1 => match constant_members(list) {
+                Some(members) if members.is_empty() => return Ok(Typed::constant(false.into())),
+                Some(members) => {
+                    let operand = Box::new(arguments.swap_remove(0));
+                    return Ok(Typed::new(Op::Member(operand, members.into_iter().collect()), of));
+                }
+                None => {}
+            },
+            _ => {}
+        }
+        let is_constant =
+            CONVERSIONS.contains(&name) && arguments.iter().all(|node| node.constant().is_some());
+        let call = Typed::new(Op::Call { overloads, arguments }, of);
+        if is_constant { call.folded() } else { Ok(call) }
+    }
+
+    /// Where both the template and the list are literals, the server checks them against each other.
+    fn check_format(&mut self, template: &Node, list: &IdedExpr) -> Checked<()> {
+        let (Some(Val::String(template)), Expr::List(list)) = (template.constant(), &list.expr) else {
+            return Ok(());
+        };
+        // Only paths and scalars are compiled again: with calls, nested formats would take exponential time.
+        let types = list.elements.iter().map(|item| match item.expr {
+            Expr::Literal(_) => Ok(self.expression(item)?.of),
+            _ if dotted_name(item).is_some() => Ok(self.expression(item)?.of),
+            _ => Ok(Type::Open),
+        });
+        printf::check(template, &types.collect::<Checked<Vec<_>>>()?).map_err(|fault| fault.to_string())
+    }
+}
+
+/// The overloads that arguments of these types may reach, and the type of the result.
+fn resolve<'s>(
+    name: &str,
+    is_method: bool,
+    types: &[Type<'s>],
+) -> Checked<(Vec<&'static Overload>, Type<'s>)> {
+    let is_unsettled = |of: &Type| {
+        matches!(of, Type::Open) || matches!(of, Type::List(item) if matches!(**item, Type::Open))
+    };
+    let (mut overloads, mut result) = (Vec::new(), None::<Type>);
+    for overload in library::overloads(name).iter().filter(|overload| overload.is_method == is_method) {
+        let Some(of) = overload.result_for(types) else { continue };
+        overloads.push(overload);
+        result = Some(match result {
+            None => of,
+            Some(earlier) if earlier.is(&of) => earlier,
+            Some(_) if types.iter().any(is_unsettled) => Type::Open,
+            Some(_) => Type::Dyn,
+        });
+    }
+    result.map(|result| (overloads, result)).ok_or_else(|| {
+        let types: Vec<_> = types.iter().map(Type::to_string).collect();
+        let name = name.trim_matches(['_', '@']);
+        match types.split_first().filter(|_| is_method) {
+            Some((target, rest)) => format!("{target} has no method `{name}({})`", rest.join(", ")),
+            None => format!("`{name}` does not take ({})", types.join(", ")),
+        }
+    })
+}
+
+fn compile_pattern(pattern: &mut Node) -> Checked<()> {
+    if let Some(Val::String(source)) = pattern.constant() {
+        let compiled = Pattern::new(source).map_err(|fault| fault.to_string())?;
+        pattern.op = Op::Constant(Val::Pattern(Arc::new(compiled)));
+    }
+    Ok(())
+}
+
+fn constant_members(list: &Node) -> Option<Vec<Key>> {
+    let items = list.constant()?.list().ok()?.to_vec(&mut Meter::new(MAX_WORK)).ok()?;
+    let is_plain = |item: &&Val| {
+        matches!(item, Val::Bool(_) | Val::Int(_) | Val::Uint(_) | Val::Double(_) | Val::String(_))
+    };
+    items.iter().map(|item| Some(item).filter(is_plain).and_then(Key::of)).collect()
+}

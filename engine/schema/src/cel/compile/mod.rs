@@ -1,0 +1,199 @@
+//! Turns text into a [`Node`], checking types on the way as the server does when it installs a CRD.
+
+mod calls;
+mod literals;
+mod macros;
+
+use cel::common::ast::{Expr, IdedExpr};
+use cel::parser::PrattParser;
+use tenon_value::closest;
+
+use super::deeper;
+use super::shape::{Fields, escape, unescape};
+use super::tree::{Access, Node, Op};
+use super::types::{BOOL, INT, PLAIN_NAMES, Type};
+use super::val::Val;
+
+const MAX_CHARACTERS: usize = 100_000;
+const MAX_DEPTH: u16 = 250;
+
+/// The parser recurses with large frames, and cannot be made to ask for more stack as it goes.
+const PARSER_STACK_PER_LEVEL: usize = 64 << 10;
+
+/// The names of types that an expression can use, besides the plain ones.
+const TYPE_NAMES: [&str; 8] = [
+    "list",
+    "map",
+    "null_type",
+    "optional_type",
+    "google.protobuf.Timestamp",
+    "google.protobuf.Duration",
+    "net.IP",
+    "net.CIDR",
+];
+
+type Checked<T> = Result<T, String>;
+
+pub struct Typed<'s> {
+    pub node: Node,
+    pub of: Type<'s>,
+}
+
+pub struct Compiled<'s> {
+    pub root: Typed<'s>,
+    /// For each variable, whether the expression names it.
+    pub uses: Vec<bool>,
+}
+
+pub fn compile<'s>(text: &str, variables: &[(&str, Type<'s>)]) -> Checked<Compiled<'s>> {
+    if text.chars().count() > MAX_CHARACTERS {
+        return Err(format!("it is longer than {MAX_CHARACTERS} characters"));
+    }
+    let levels = text.bytes().filter(u8::is_ascii_punctuation).count().min(MAX_DEPTH.into());
+    let stack = (levels + 4) * PARSER_STACK_PER_LEVEL;
+    stacker::maybe_grow(stack, stack, || {
+        let syntax = parse(text)?;
+        let scope = variables.iter().map(|(name, of)| ((*name).to_owned(), of.clone())).collect();
+        let mut compiler = Compiler { scope, uses: vec![false; variables.len()], mixes_types: false };
+        Ok(Compiled { root: compiler.expression(&syntax)?, uses: compiler.uses })
+    })
+}
+
+fn parse(text: &str) -> Checked<IdedExpr> {
+    let parser = PrattParser::new().max_recursion_depth(MAX_DEPTH).enable_optional_syntax(true);
+    parser.parse(text).map_err(|failure| match failure.errors.first() {
+        Some(error) => format!("it is malformed at {}:{}: {}", error.pos.0, error.pos.1, error.msg),
+        None => "it is malformed".to_owned(),
+    })
+}
+
+struct Compiler<'s> {
+    /// The variables, outermost first, as they will stand on the evaluator's stack.
+    scope: Vec<(String, Type<'s>)>,
+    uses: Vec<bool>,
+    /// Whether literals may hold items of several types, as they may only within a call of `format`.
+    mixes_types: bool,
+}
+
+impl<'s> Typed<'s> {
+    fn new(op: Op, of: Type<'s>) -> Self {
+        Self { node: op.into(), of }
+    }
+
+    fn constant(value: Val<'static>) -> Self {
+        let of = Type::Named(value.type_name());
+        Self::new(Op::Constant(value), of)
+    }
+}
+
+impl<'s> Compiler<'s> {
+    fn expression(&mut self, syntax: &IdedExpr) -> Checked<Typed<'s>> {
+        deeper(|| match &syntax.expr {
+            Expr::Literal(literal) => Ok(Typed::constant(literals::scalar(literal))),
+            Expr::Ident(name) => self.name(name),
+            Expr::Select(select) => match dotted_name(syntax).and_then(|name| type_named(&name)) {
+                Some(named) => Ok(named),
+                None => self.select(
+                    &select.operand,
+                    &select.field,
+                    if select.test { Access::Test } else { Access::Plain },
+                ),
+            },
+            Expr::Call(call) => self.call(call),
+            Expr::List(list) => self.list(list),
+            Expr::Map(map) => self.map(map),
+            Expr::Comprehension(comprehension) => self.expanded_macro(comprehension),
+            Expr::Struct(_) | Expr::Unspecified => Err("it builds a protobuf message".to_owned()),
+        })
+    }
+
+    fn condition(&mut self, syntax: &IdedExpr) -> Checked<Node> {
+        let Typed { node, of } = self.expression(syntax)?;
+        of.common(&BOOL).map(|_| node).ok_or_else(|| format!("a condition is {of}, not bool"))
+    }
+
+    fn name(&mut self, name: &str) -> Checked<Typed<'s>> {
+        let name = name.trim_start_matches('.');
+        let Some(slot) = self.scope.iter().rposition(|(declared, _)| declared == name) else {
+            let known = self.scope.iter().map(|(name, _)| name.as_str());
+            return type_named(name)
+                .ok_or_else(|| format!("there is no variable `{name}`{}", hint(name, known)));
+        };
+        if let Some(is_used) = self.uses.get_mut(slot) {
+            *is_used = true;
+        }
+        Ok(Typed::new(Op::Variable(slot), self.scope[slot].1.clone()))
+    }
+
+    fn select(&mut self, operand: &IdedExpr, name: &str, access: Access) -> Checked<Typed<'s>> {
+        let operand = self.expression(operand)?;
+        let property = unescape(name);
+        let of = step(&operand.of, access, |container| match container {
+            Type::Dyn | Type::Open => Ok(container.clone()),
+            Type::Map(_, value) => Ok((**value).clone()),
+            Type::Object(fields) => field_type(fields, name, &property),
+            _ => Err(format!("{container} has no fields, so none called `{name}`")),
+        })?;
+        let operand = Box::new(operand.node.within_path());
+        Ok(Typed::new(Op::Select { operand, name: name.into(), property: (*property).into(), access }, of))
+    }
+
+    fn index(&mut self, operand: &IdedExpr, key: &IdedExpr, access: Access) -> Checked<Typed<'s>> {
+        let (operand, key) = (self.expression(operand)?, self.expression(key)?);
+        let of = step(&operand.of, access, |container| match container {
+            Type::Dyn | Type::Open => Ok(container.clone()),
+            Type::List(item) if key.of.common(&INT).is_some() => Ok((**item).clone()),
+            Type::Map(keys, value) if key.of.common(keys).is_some() => Ok((**value).clone()),
+            _ => Err(format!("{container} cannot be indexed by {}", key.of)),
+        })?;
+        let operands = Box::new([operand.node.within_path(), key.node.within_path()]);
+        Ok(Typed::new(Op::Index { operands, access }, of))
+    }
+}
+
+/// The type of one step of a path, given how to look into a container.
+fn step<'s>(
+    operand: &Type<'s>,
+    access: Access,
+    look_into: impl FnOnce(&Type<'s>) -> Checked<Type<'s>>,
+) -> Checked<Type<'s>> {
+    let (found, is_optional) = match operand {
+        Type::Optional(container) => (look_into(container)?, true),
+        _ => (look_into(operand)?, access == Access::Optional),
+    };
+    Ok(match access {
+        Access::Test => BOOL,
+        _ if is_optional => Type::optional(found),
+        _ => found,
+    })
+}
+
+fn field_type<'s>(fields: &'s Fields, name: &str, property: &str) -> Checked<Type<'s>> {
+    let is_well_written = !name.contains("__") || escape(property) == name;
+    let Some(shape) = fields.get(property).filter(|_| is_well_written) else {
+        let known: Vec<_> = fields.names().map(escape).collect();
+        return Err(format!(
+            "the schema has no field `{name}`{}",
+            hint(name, known.iter().map(String::as_str))
+        ));
+    };
+    Type::of(shape).ok_or_else(|| format!("the schema gives the field `{name}` no type"))
+}
+
+fn hint<'n>(name: &str, known: impl Iterator<Item = &'n str>) -> String {
+    closest(name, known).map(|near| format!(" (did you mean `{near}`?)")).unwrap_or_default()
+}
+
+fn type_named<'s>(name: &str) -> Option<Typed<'s>> {
+    let name = PLAIN_NAMES.into_iter().chain(TYPE_NAMES).find(|known| *known == name)?;
+    Some(Typed::constant(Val::Type(name)))
+}
+
+/// `a.b.c` as one name, which may be that of a type or of a function's namespace.
+fn dotted_name(syntax: &IdedExpr) -> Option<String> {
+    match &syntax.expr {
+        Expr::Ident(name) => Some(name.trim_start_matches('.').to_owned()),
+        Expr::Select(select) if !select.test => Some(dotted_name(&select.operand)? + "." + &select.field),
+        _ => None,
+    }
+}
