@@ -3,9 +3,10 @@
 use std::sync::OnceLock;
 
 use regex_automata::meta::Regex;
-use tenon_value::{Map, Str, Value, go};
+use tenon_value::{Location, Map, Str, Value, go};
 
 use crate::apply_defaults;
+use crate::cel::Rules;
 use crate::formats::Format;
 
 /// A schema that may not have been compiled yet.
@@ -141,6 +142,9 @@ pub(crate) struct Node {
     pub field_count: Bounds,
     pub logic: Option<Box<Logic>>,
     pattern: OnceLock<Option<Result<Regex, &'static str>>>,
+    rules: OnceLock<Box<Rules>>,
+    /// Where each rule was written. Finding out parses the whole CRD again.
+    rule_locations: Vec<OnceLock<Option<Location>>>,
     reaches_rules: OnceLock<bool>,
 }
 
@@ -188,6 +192,8 @@ impl Node {
             field_count: bounds("minProperties", "maxProperties"),
             logic: Logic::of(schema),
             pattern: OnceLock::new(),
+            rules: OnceLock::new(),
+            rule_locations: vec![OnceLock::new(); schema["x-kubernetes-validations"].items().len()],
             reaches_rules: OnceLock::new(),
         }
     }
@@ -221,6 +227,16 @@ impl Node {
             Regex::new(&go::regex::translate(pattern)?.pattern).map_err(|_| "it is invalid or too large")
         };
         self.pattern.get_or_init(|| self.schema["pattern"].as_str().map(compile)).as_ref()
+    }
+
+    /// The CEL rules of this level, if it has any.
+    pub fn rules(&self, is_root: bool) -> Option<&Rules> {
+        let compile = || Box::new(Rules::compile(&self.schema, is_root || self.is_embedded));
+        (!self.rule_locations.is_empty()).then(|| self.rules.get_or_init(compile).as_ref())
+    }
+
+    pub fn rule_location(&self, rule: usize, find: impl FnOnce() -> Option<Location>) -> Option<Location> {
+        self.rule_locations.get(rule)?.get_or_init(find).clone()
     }
 
     /// Whether there are CEL rules here or further in.

@@ -9,6 +9,7 @@ mod lists;
 mod metadata;
 mod old;
 mod report;
+mod rules;
 mod scalars;
 mod values;
 
@@ -18,7 +19,9 @@ use self::decode::{Decoder, Nulls};
 use self::old::Old;
 pub use self::report::{MAX_VIOLATIONS, Violation};
 use self::report::{Report, Trail, suggestion};
+use self::rules::{Past, Walk};
 use crate::Crd;
+use crate::cel::Budget;
 use crate::crd::Version;
 use crate::names::NameRule;
 use crate::node::Node;
@@ -203,8 +206,9 @@ impl Request<'_> {
         extensions::check_replicas(object, self.version.scale["statusReplicasPath"].text(), &at, report);
         extensions::check_lists(object, root, old, report);
         if root.reaches_rules() && !report.blocks_rules() {
-            let message = "the object's CEL rules were not checked".to_owned();
-            report.warn(Violation::new(Severity::Warning, "not-checked", Path::default(), message));
+            let (manifest, schema_place) = (self.crd.manifest(), &self.version.place);
+            let mut walk = Walk { report, budget: Budget::default(), manifest, schema_place };
+            walk.check(object, root, Past::default().inner(object, correlated), &at, &at);
         }
     }
 
