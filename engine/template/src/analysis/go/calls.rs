@@ -28,6 +28,14 @@ pub fn arity(callee: Callee) -> Option<(usize, bool)> {
     })
 }
 
+fn takes_arguments(operand: &Operand) -> bool {
+    match operand.fields.last() {
+        // Only a method does, and Go's start with a capital.
+        Some(field) => field.name.first().is_some_and(u8::is_ascii_uppercase),
+        None => matches!(operand.term, Term::Function(_)),
+    }
+}
+
 struct Checker<'a> {
     template: &'a Template,
     findings: Vec<Finding>,
@@ -63,27 +71,28 @@ impl Checker<'_> {
 
     fn pipeline(&mut self, pipeline: &Pipeline) {
         for (index, command) in pipeline.commands.iter().enumerate() {
-            self.operand(&command.head, &command.arguments, index > 0, command.span);
-            command.arguments.iter().for_each(|argument| self.operand(argument, &[], false, argument.span));
+            let (head, piped) = (&command.head, index > 0);
+            if takes_arguments(head) || (command.arguments.is_empty() && !piped) {
+                self.operand(head, &command.arguments, piped, command.span);
+                command
+                    .arguments
+                    .iter()
+                    .for_each(|argument| self.operand(argument, &[], false, argument.span));
+            } else if !self.is_full() {
+                let message = format!(
+                    "`{}` is not a function, so it takes no arguments",
+                    self.template.text(head.span)
+                );
+                let lacks_bar = command.arguments.first().is_some_and(takes_arguments);
+                let help = lacks_bar.then(|| "is a `|` missing after it?".to_owned());
+                self.findings.push(Finding::error("argument-count", message, head.span).help(help));
+            }
         }
     }
 
     fn operand(&mut self, operand: &Operand, arguments: &[Operand], piped: bool, command: Span) {
-        if self.is_full() {
-            return;
-        }
-        let given = arguments.len() + usize::from(piped);
-        let takes_arguments = match operand.fields.last() {
-            // Only a method does, and Go's start with a capital.
-            Some(field) => field.name.first().is_some_and(u8::is_ascii_uppercase),
-            None => matches!(operand.term, Term::Function(_)),
-        };
-        if given > 0 && !takes_arguments {
-            let message =
-                format!("`{}` is not a function, so it takes no arguments", self.template.text(operand.span));
-            self.findings.push(Finding::error("argument-count", message, operand.span));
-        }
         match (&operand.term, operand.fields.first()) {
+            _ if self.is_full() => {}
             (Term::Pipeline(pipeline), _) => with_stack(|| self.pipeline(pipeline)),
             (Term::Function(callee), Some(field)) => {
                 let name = Span::new(operand.span.range().start, field.span.range().start);

@@ -140,15 +140,20 @@ impl Tracker<'_> {
     }
 
     fn merge(&mut self, readers: &mut Vec<Reader>) {
+        self.merge_agreeing(readers);
+        if readers.len() > MAX_READERS {
+            let oldest = readers.len() - MAX_READERS / 2;
+            readers[..oldest].iter_mut().for_each(|reader| reader.give_up(&mut self.documents));
+            self.merge_agreeing(readers);
+        }
+    }
+
+    fn merge_agreeing(&mut self, readers: &mut Vec<Reader>) {
         if readers.len() < 2 {
             return;
         }
         self.budget.spend(readers.len() * readers.len() / 64);
-        let excess = readers.len().saturating_sub(MAX_READERS);
-        for (index, mut reader) in std::mem::take(readers).into_iter().enumerate() {
-            if index < excess && !readers.iter().any(|kept| kept.agrees_with(&reader)) {
-                reader.give_up(&mut self.documents);
-            }
+        for reader in std::mem::take(readers) {
             match readers.iter_mut().find(|kept| kept.agrees_with(&reader)) {
                 Some(kept) => kept.absorb(&reader, &mut self.documents),
                 None => readers.push(reader),

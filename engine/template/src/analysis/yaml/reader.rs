@@ -110,7 +110,8 @@ impl Reader {
         self.blur_scalar();
         self.end_scalar(documents);
         self.structure.give_up(&mut self.history, documents);
-        *self = Self { mode: Mode::Comment, column: 1, structure: self.structure.clone(), ..Self::default() };
+        let (mode, column) = if self.column == 0 { (Mode::Fresh, 0) } else { (Mode::Comment, 1) };
+        *self = Self { mode, column, structure: self.structure.clone(), ..Self::default() };
     }
 
     /// Takes the rest of a value that is being kept as computed.
