@@ -64,8 +64,13 @@ impl Registry {
         answer.split_off(answer.windows(4).position(|bytes| bytes == b"\r\n\r\n").expect("it has a body") + 4)
     }
 
-    /// How many uploads of blobs have begun, by the access log.
+    /// How many uploads of blobs have begun.
     pub fn uploads(&self) -> usize {
-        String::from_utf8_lossy(&self.folder.read("log")).matches("\"POST /v2/").count()
+        self.requests("POST /v2/")
+    }
+
+    /// How many requests in the access log start like this.
+    pub fn requests(&self, start: &str) -> usize {
+        String::from_utf8_lossy(&self.folder.read("log")).matches(&format!("\"{start}")).count()
     }
 }

@@ -1,1 +1,10 @@
-//! Read-only access to a cluster.
+//! Read-only access to a cluster, through a kubeconfig as kubectl has it.
+//!
+//! The pod that tenon may be running in is never taken for the cluster that was meant.
+
+mod connection;
+mod crds;
+mod error;
+
+pub use connection::Cluster;
+pub use error::Error;

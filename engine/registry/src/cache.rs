@@ -61,10 +61,15 @@ impl Cache {
 
     /// Fetches a package by its digest. If it is here, the network is not used.
     pub fn restore(&self, pin: &Pin) -> Result<Pulled, Error> {
-        if self.folder(&pin.digest).is_none() {
+        if !self.has(pin) {
             self.add(&Remote::find(&pin.reference.at(&pin.digest))?)?;
         }
         self.describe(pin.clone())
+    }
+
+    /// Whether a package is here.
+    pub fn has(&self, pin: &Pin) -> bool {
+        self.folder(&pin.digest).is_some()
     }
 
     /// The folder of a package, if it is here. One that a cleaner has emptied is not.

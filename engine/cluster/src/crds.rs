@@ -1,0 +1,25 @@
+//! A cluster's CRDs, without what belongs to that one cluster.
+
+use tenon_value::{Map, map};
+
+use crate::{Cluster, Error};
+
+const API_VERSION: &str = "apiextensions.k8s.io/v1";
+
+impl Cluster {
+    /// Hands over each CRD, in the order of their names.
+    ///
+    /// Of the metadata only the name is kept. The status goes, and so does the conversion webhook's address.
+    pub fn crds(&self, mut each: impl FnMut(Map)) -> Result<(), Error> {
+        self.list(&format!("/apis/{API_VERSION}/customresourcedefinitions"), |crd| {
+            let mut spec = crd["spec"].clone();
+            spec.make_map().remove("conversion");
+            each(map! {
+                "apiVersion" => API_VERSION,
+                "kind" => "CustomResourceDefinition",
+                "metadata" => map! {"name" => crd["metadata"]["name"].clone()},
+                "spec" => spec,
+            });
+        })
+    }
+}
