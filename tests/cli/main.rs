@@ -2,7 +2,9 @@
 
 mod bad_input;
 mod cases;
+mod codes;
 mod commands;
 mod public_compositions;
 mod saved_files;
+mod schema_path;
 mod support;

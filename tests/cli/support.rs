@@ -16,6 +16,7 @@ pub struct Run {
 pub fn tenon(folder: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_tenon"));
     command.current_dir(folder).env("NO_COLOR", "1");
+    command.env("TENON_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
     command
 }
 

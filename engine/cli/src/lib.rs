@@ -1,11 +1,16 @@
 //! The `tenon` command line: a module for each command.
 
 mod arguments;
+mod check;
 mod completions;
+mod findings;
+mod inputs;
 mod package;
 mod render;
 mod report;
+mod schemas;
 mod serve;
+mod validate;
 
 use std::process::ExitCode;
 
@@ -22,7 +27,10 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Render(Box<render::RenderCommand>),
+    Check(Box<check::CheckCommand>),
+    Validate(validate::ValidateCommand),
     Serve(Box<serve::ServeCommand>),
+    Schemas(schemas::SchemasCommand),
     Package(package::PackageCommand),
     Completions(completions::CompletionsCommand),
 }
@@ -41,7 +49,10 @@ enum Status {
 pub fn main() -> ExitCode {
     let status = match Cli::parse().command {
         Command::Render(command) => command.run(),
+        Command::Check(command) => command.run(),
+        Command::Validate(command) => command.run(),
         Command::Serve(command) => command.run(),
+        Command::Schemas(command) => command.run(),
         Command::Package(command) => command.run(),
         Command::Completions(command) => command.run(),
     };

@@ -18,6 +18,8 @@ pub struct Reporter {
     /// For each problem that was shown, the claim that it was shown for. A fleet repeats its templates' faults.
     shown: HashMap<String, String>,
     repeated_warnings: usize,
+    /// The last claim that was said to fail as an earlier one did.
+    last_repeater: String,
 }
 
 impl Reporter {
@@ -34,7 +36,9 @@ impl Reporter {
                 self.shown.insert(diagnostic.to_string(), claim.to_owned());
                 self.report(&diagnostic.note(format!("for {claim}")));
             }
+            (Some(first), Severity::Error) if first == claim || self.last_repeater == claim => {}
             (Some(first), Severity::Error) => {
+                claim.clone_into(&mut self.last_repeater);
                 self.report(&Diagnostic::error(
                     diagnostic.code,
                     format!("{claim} fails in the same way as {first}"),
@@ -82,7 +86,7 @@ fn write(text: &str) {
     _ = writeln!(anstream::stderr().lock(), "{text}{}", if text.contains('\n') { "\n" } else { "" });
 }
 
-fn render(diagnostic: &Diagnostic) -> String {
+pub fn render(diagnostic: &Diagnostic) -> String {
     let level = match diagnostic.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
@@ -120,7 +124,7 @@ fn excerpt(Label { location, text }: &Label, is_primary: bool) -> Vec<Element<'_
 }
 
 /// Text from a claim must not drive the terminal, or start a line that a CI runner would take for a command.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     text.trim_end()
         .chars()
         .flat_map(|c| if c.is_control() { c.escape_default().collect() } else { vec![c] })

@@ -10,6 +10,7 @@ use tenon_value::{Diagnostic, Location, Manifest, Object, Origin, Path, Source, 
 
 use crate::LoadError;
 use crate::files::{self, Found};
+use crate::schemas::SchemaPath;
 
 /// More errors in one file say only that it is not YAML.
 const MAX_ERRORS: usize = 10;
@@ -29,14 +30,38 @@ pub struct Document {
     pub warnings: Vec<Diagnostic>,
 }
 
-/// Reads files and folders, on all cores. With `all_secret`, no message will show a line of them.
+impl File {
+    pub fn manifests(&self) -> impl Iterator<Item = &Manifest> {
+        self.documents.iter().flat_map(|document| &document.manifests)
+    }
+}
+
+/// Reads files and folders. With `all_secret`, no message will show a line of them.
 pub fn read_files(paths: &[PathBuf], all_secret: bool) -> Result<Vec<File>, LoadError> {
-    let read = |found: Found| match files::read_text(&found.path) {
+    read_all(files::find(paths, |_| None)?, all_secret)
+}
+
+/// Reads files and folders, but leaves the CRDs of the schema path to be read when they are needed.
+pub fn read_files_beside(paths: &[PathBuf], schemas: &SchemaPath) -> Result<Vec<File>, LoadError> {
+    read_all(files::find(paths, |folder| schemas.other_files_in(folder))?, false)
+}
+
+fn read_all(found: Vec<Found>, all_secret: bool) -> Result<Vec<File>, LoadError> {
+    found.into_par_iter().map(|found| read_file(found, all_secret)).collect::<Vec<_>>().into_iter().collect()
+}
+
+pub fn read_file(found: Found, all_secret: bool) -> Result<File, LoadError> {
+    match files::read_text(&found.path) {
         Ok(text) => Ok(parse(found, text, all_secret)),
         Err(LoadError::Invalid(errors)) => Ok(File { found, documents: Vec::new(), errors }),
         Err(unusable) => Err(unusable),
-    };
-    files::find(paths)?.into_par_iter().map(read).collect::<Vec<_>>().into_iter().collect()
+    }
+}
+
+/// Refuses files that could not be read whole.
+pub fn without_errors(files: Vec<File>) -> Result<Vec<File>, LoadError> {
+    let errors: Vec<_> = files.iter().flat_map(|file| file.errors.iter().cloned()).collect();
+    if errors.is_empty() { Ok(files) } else { Err(LoadError::Invalid(errors)) }
 }
 
 /// Reads files in which every document must be an object.
@@ -52,7 +77,7 @@ pub fn read_manifests(paths: &[PathBuf], all_secret: bool) -> Result<Vec<Manifes
     if errors.is_empty() { Ok(manifests) } else { Err(LoadError::Invalid(errors)) }
 }
 
-fn not_an_object(origin: &Origin) -> Diagnostic {
+pub fn not_an_object(origin: &Origin) -> Diagnostic {
     Diagnostic::error("invalid-manifest", "this is not a Kubernetes object: it has no `kind`")
         .at(origin.field(&[]))
 }
@@ -62,7 +87,7 @@ pub fn malformed(error: &yaml::Error, source: &Arc<Source>) -> Diagnostic {
         .at(Location::new(source, error.offset..error.offset + 1))
 }
 
-fn parse(found: Found, text: String, all_secret: bool) -> File {
+pub fn parse(found: Found, text: String, all_secret: bool) -> File {
     let (mut parsed, mut errors) = (Vec::new(), Vec::new());
     for document in yaml::documents(text.as_bytes()) {
         match document {

@@ -1,11 +1,12 @@
 //! Finds files and reads them as text.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use tenon_value::Diagnostic;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, FilterEntry, IntoIter, WalkDir};
 
 use crate::LoadError;
 
@@ -58,21 +59,40 @@ pub fn read_text(path: &Path) -> Result<String, LoadError> {
     }
 }
 
+pub fn has_byte_order_mark(path: &Path) -> bool {
+    let mut start = [0; 3];
+    let read = std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut start));
+    read.is_ok() && encoding_rs::Encoding::for_bom(&start).is_some()
+}
+
+/// A path and all below it that is not hidden, in the order of their names.
+pub fn visible_entries(path: &Path) -> FilterEntry<IntoIter, fn(&DirEntry) -> bool> {
+    visible(WalkDir::new(path).sort_by_file_name())
+}
+
+fn visible(walk: WalkDir) -> FilterEntry<IntoIter, fn(&DirEntry) -> bool> {
+    let entries = walk.follow_links(true).into_iter();
+    entries
+        .filter_entry(|entry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b"."))
+}
+
+pub fn unwalkable(folder: &Path, error: walkdir::Error) -> Diagnostic {
+    let path = error.path().unwrap_or(folder).to_owned();
+    unreadable(&path, &error.into_io_error().unwrap_or_else(|| io::Error::other("its links form a loop")))
+}
+
 /// All files below a folder that are not hidden, in the order of their names.
 pub fn walk(folder: &Path) -> impl Iterator<Item = Result<PathBuf, Diagnostic>> {
-    let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
-    let visible = entries
-        .filter_entry(|entry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b"."));
-    visible.filter_map(move |entry| match entry {
+    visible_entries(folder).filter_map(move |entry| match entry {
         Ok(entry) => entry.file_type().is_file().then(|| Ok(entry.into_path())),
-        Err(error) => {
-            let path = error.path().unwrap_or(folder).to_owned();
-            Some(Err(unreadable(
-                &path,
-                &error.into_io_error().unwrap_or_else(|| io::Error::other("its links form a loop")),
-            )))
-        }
+        Err(error) => Some(Err(unwalkable(folder, error))),
     })
+}
+
+pub fn is_manifest(path: &Path) -> bool {
+    let is_known =
+        |ending: &OsStr| ["yaml", "yml", "json"].iter().any(|known| ending.eq_ignore_ascii_case(known));
+    path.extension().is_some_and(is_known)
 }
 
 /// A file to read manifests from.
@@ -84,20 +104,26 @@ pub struct Found {
     pub is_named: bool,
 }
 
+impl Found {
+    pub fn unnamed(path: PathBuf) -> Self {
+        Self { identity: path.canonicalize().unwrap_or_else(|_| path.clone()), path, is_named: false }
+    }
+}
+
 /// The given files, and the YAML and JSON files below the given folders; each once.
-pub fn find(paths: &[PathBuf]) -> Result<Vec<Found>, LoadError> {
-    let is_manifest = |path: &Path| {
-        path.extension().is_some_and(|ending| {
-            ["yaml", "yml", "json"].iter().any(|known| ending.eq_ignore_ascii_case(known))
-        })
-    };
+///
+/// Where `listed` gives the files of a folder, that folder is not searched.
+pub fn find(
+    paths: &[PathBuf],
+    listed: impl Fn(&Path) -> Option<Vec<PathBuf>>,
+) -> Result<Vec<Found>, LoadError> {
     let (mut found, mut seen) = (Vec::<Found>::new(), BTreeMap::new());
     let mut add = |path: PathBuf, is_named: bool| {
-        let identity = path.canonicalize().unwrap_or_else(|_| path.clone());
-        let index = *seen.entry(identity.clone()).or_insert(found.len());
+        let file = Found { is_named, ..Found::unnamed(path) };
+        let index = *seen.entry(file.identity.clone()).or_insert(found.len());
         match found.get_mut(index) {
             Some(earlier) => earlier.is_named |= is_named,
-            None => found.push(Found { path, identity, is_named }),
+            None => found.push(file),
         }
     };
     for path in paths {
@@ -105,12 +131,19 @@ pub fn find(paths: &[PathBuf]) -> Result<Vec<Found>, LoadError> {
             add(path.clone(), true);
             continue;
         }
-        for file in walk(path) {
-            Some(file.map_err(LoadError::Unusable)?)
-                .filter(|file| is_manifest(file))
-                .into_iter()
-                .for_each(|file| add(file, false));
+        // Sorted afterwards, since a walk that sorts has read a folder by the time that it is skipped.
+        let (mut entries, mut below) = (visible(WalkDir::new(path)), Vec::new());
+        while let Some(entry) = entries.next() {
+            let entry = entry.map_err(|error| LoadError::Unusable(unwalkable(path, error)))?;
+            if let Some(files) = entry.file_type().is_dir().then(|| listed(entry.path())).flatten() {
+                below.extend(files);
+                entries.skip_current_dir();
+            } else if entry.file_type().is_file() && is_manifest(entry.path()) {
+                below.push(entry.into_path());
+            }
         }
+        below.sort();
+        below.into_iter().for_each(|file| add(file, false));
     }
     Ok(found)
 }

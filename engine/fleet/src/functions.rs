@@ -36,6 +36,16 @@ pub struct OfflineFunctions<'a> {
     pub remote: &'a dyn Remote,
 }
 
+impl OfflineFunctions<'_> {
+    /// The built-in function that stands for a step's.
+    pub fn builtin(&self, step: &PipelineStep) -> Option<Builtin> {
+        let function = self.catalog.functions.get(step.function.as_str());
+        let package = function.and_then(|function| function.object["spec"]["package"].as_str());
+        let embedded = self.folders.has_folder_for(&step.function).then_some(Builtin::GoTemplate);
+        Builtin::recognise(package, step.input.as_ref(), &step.function).or(embedded)
+    }
+}
+
 impl Functions for OfflineFunctions<'_> {
     fn call(
         &self,
@@ -44,12 +54,10 @@ impl Functions for OfflineFunctions<'_> {
         call: &mut Call<'_>,
     ) -> Result<Response, Diagnostic> {
         let function = self.catalog.functions.get(step.function.as_str());
-        let package = function.and_then(|function| function.object["spec"]["package"].as_str());
-        let recognised = Builtin::recognise(package, step.input.as_ref(), &step.function);
-        let embedded = self.folders.has_folder_for(&step.function).then_some(Builtin::GoTemplate);
-        let address = match (self.addresses.get(step.function.as_str()), recognised.or(embedded)) {
+        let has_folder = self.folders.has_folder_for(&step.function);
+        let address = match (self.addresses.get(step.function.as_str()), self.builtin(step)) {
             (Some(address), _) => address,
-            (None, Some(Builtin::GoTemplate)) if step.input.is_none() && embedded.is_none() => {
+            (None, Some(Builtin::GoTemplate)) if step.input.is_none() && !has_folder => {
                 return Err(no_input(step));
             }
             (None, Some(builtin)) => {

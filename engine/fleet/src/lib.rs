@@ -1,19 +1,31 @@
-//! A project on disk: finding and reading its files, and rendering all of its claims.
+//! A project on disk: finding and reading its files, and rendering and checking all of its claims.
 
+mod allow;
 mod catalog;
+mod codes;
 mod documents;
 mod error;
 mod files;
 mod fleet;
 mod functions;
+mod kinds;
+mod manifests;
 mod project;
+mod report;
+mod schemas;
 mod sources;
 mod template_folders;
 
+pub use allow::Allowance;
+pub use codes::codes;
+pub use documents::read_manifests;
 pub use error::LoadError;
 pub use files::MAX_FILE_BYTES;
 pub use fleet::{Fleet, Outcome, Rendered};
 pub use functions::Remote;
+pub use kinds::MissingSchemas;
+pub use manifests::{defined_kinds, validate_manifests};
 pub use project::Project;
-pub use sources::{ContextValue, Sources};
+pub use report::Report;
+pub use sources::{ContextValue, Sources, Validation};
 pub use template_folders::read_template_folder;

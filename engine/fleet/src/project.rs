@@ -2,10 +2,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use tenon_value::{Diagnostic, Origin, Source, Value, typed, yaml};
 
 use crate::documents::malformed;
-use crate::{LoadError, Sources, files};
+use crate::{Allowance, LoadError, MissingSchemas, Sources, files};
 
 const CODE: &str = "invalid-project";
 
@@ -14,6 +15,7 @@ const CODE: &str = "invalid-project";
 pub struct Project {
     folder: PathBuf,
     settings: Settings,
+    allow: Vec<Allowance>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -28,6 +30,20 @@ struct Settings {
     required_resources: Vec<PathBuf>,
     function_credentials: Vec<PathBuf>,
     templates: BTreeMap<String, PathBuf>,
+    schemas: Vec<PathBuf>,
+    missing_schemas: Option<MissingSchemas>,
+    /// Each is a code or an [`Allowed`], so [`read_allowance`] reads them.
+    allow: Vec<IgnoredAny>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Allowed<'a> {
+    code: &'a str,
+    #[serde(default)]
+    paths: Vec<PathBuf>,
+    #[serde(default, rename = "reason")]
+    _reason: &'a str,
 }
 
 impl Project {
@@ -77,7 +93,15 @@ impl Project {
         check_version(&value["version"]).map_err(|error| error.at(origin.field(&["version"])))?;
         let settings = typed::from_value(&value)
             .map_err(|error| error.into_diagnostic(CODE, "project file", Some(&origin)))?;
-        Ok(Self { folder: folder.to_owned(), settings })
+        let allow = value["allow"].items().iter().enumerate().map(|(index, item)| {
+            read_allowance(item, folder, &origin.child(&tenon_value::Path::of(&["allow"]).index(index)))
+        });
+        Ok(Self { folder: folder.to_owned(), settings, allow: allow.collect::<Result<_, _>>()? })
+    }
+
+    /// The folder that holds its file; empty for the working directory.
+    pub fn folder(&self) -> &Path {
+        &self.folder
     }
 
     /// Adds all of the project to what is rendered.
@@ -87,6 +111,15 @@ impl Project {
             sources.observed.extend(self.resolve(&self.settings.observed_resources));
         }
         self.add_surroundings(sources);
+        self.add_checks(sources);
+    }
+
+    /// Adds its schemas, and what it says of findings. What is already there wins.
+    pub(crate) fn add_checks(&self, sources: &mut Sources) {
+        sources.schemas.splice(..0, self.resolve(&self.settings.schemas));
+        sources.add_lock_in(&self.folder);
+        sources.missing_schemas = sources.missing_schemas.or(self.settings.missing_schemas);
+        sources.allow.extend_from_slice(&self.allow);
     }
 
     /// Adds what steps may use. What is already there comes later, and so wins.
@@ -110,6 +143,21 @@ impl Project {
     fn resolve_or_all(&self, paths: &[PathBuf]) -> impl Iterator<Item = PathBuf> {
         self.resolve(paths).chain(paths.is_empty().then(|| Path::new(".").join(&self.folder)))
     }
+}
+
+fn read_allowance(item: &Value, folder: &Path, origin: &Origin) -> Result<Allowance, Diagnostic> {
+    let allowed = match item {
+        Value::String(code) => Allowed { code, ..Allowed::default() },
+        _ => typed::from_value(item)
+            .map_err(|error| error.into_diagnostic(CODE, "item of `allow`", Some(origin)))?,
+    };
+    let mut allowance = Allowance::new(allowed.code).map_err(|error| error.at(origin.field(&["code"])))?;
+    for path in allowed.paths.iter().map(|path| folder.join(path)) {
+        allowance
+            .add_path(&path)
+            .map_err(|error| files::unreadable(&path, &error).at(origin.field(&["paths"])))?;
+    }
+    Ok(allowance)
 }
 
 fn check_version(version: &Value) -> Result<(), Diagnostic> {

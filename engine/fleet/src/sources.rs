@@ -1,10 +1,11 @@
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use tenon_registry::Lock;
 use tenon_value::{Map, Source, Value, yaml};
 
 use crate::documents::malformed;
-use crate::{LoadError, files};
+use crate::{Allowance, LoadError, MissingSchemas, Project, files};
 
 /// Where everything that a render needs is. Each path is a file, a folder, or `-` for standard input.
 #[derive(Clone, Debug, Default)]
@@ -30,6 +31,28 @@ pub struct Sources {
     pub context: BTreeMap<String, ContextValue>,
     /// Annotations to put on every Function.
     pub function_annotations: BTreeMap<String, String>,
+    /// CRDs and XRDs. Of two that define one kind, the later counts.
+    pub schemas: Vec<PathBuf>,
+    /// Lock files, whose packages come before all other schemas.
+    pub locks: Vec<PathBuf>,
+    /// Whether claims and what they compose are held against their schemas.
+    pub validation: Validation,
+    /// What a kind without a schema is, if anyone has said.
+    pub missing_schemas: Option<MissingSchemas>,
+    /// Findings that are not to be reported.
+    pub allow: Vec<Allowance>,
+}
+
+/// What becomes of an object that the API server would refuse.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Validation {
+    /// Nothing is checked or pruned.
+    #[default]
+    Off,
+    /// It is a warning.
+    Warn,
+    /// Its claim fails.
+    Strict,
 }
 
 /// One key of the context, as YAML or JSON.
@@ -42,6 +65,36 @@ pub enum ContextValue {
 }
 
 impl Sources {
+    /// Adds files, folders and projects, or else the nearest project. False if there is none of these.
+    ///
+    /// Paths that name no project are checked as the nearest one says.
+    pub fn add_paths(&mut self, paths: &[PathBuf]) -> Result<bool, LoadError> {
+        if paths.is_empty() {
+            return Ok(Project::nearest()?.map(|project| project.add_to(self)).is_some());
+        }
+        let mut names_project = false;
+        for path in paths {
+            match Project::at(path)? {
+                Some(project) => {
+                    project.add_to(self);
+                    names_project = true;
+                }
+                None => self.paths.push(path.clone()),
+            }
+        }
+        if !names_project && self.validation != Validation::Off {
+            match Project::nearest()? {
+                Some(project) => project.add_checks(self),
+                None => self.add_lock_in(Path::new("")),
+            }
+        }
+        Ok(true)
+    }
+
+    pub(crate) fn add_lock_in(&mut self, folder: &Path) {
+        self.locks.extend(Some(folder.join(Lock::FILE)).filter(|lock| lock.exists()));
+    }
+
     pub(crate) fn read_context(&self) -> Result<Map, LoadError> {
         let read = |(key, value): (&String, &ContextValue)| {
             let (name, text) = match value {
@@ -56,7 +109,7 @@ impl Sources {
     pub(crate) fn read_required_schemas(&self) -> Result<Vec<Value>, LoadError> {
         let read =
             |found: files::Found| parse(files::display_name(&found.path), files::read_text(&found.path)?);
-        files::find(&self.required_schemas)?.into_iter().map(read).collect()
+        files::find(&self.required_schemas, |_| None)?.into_iter().map(read).collect()
     }
 }
 

@@ -36,6 +36,18 @@ impl Composite {
         Ok(Self { uid: uid_of(&object), object, is_legacy, written: written.clone() })
     }
 
+    /// This XR as it would be had the API server stored the claim or XR as given: pruned, and with all defaults.
+    pub fn as_stored(&self, stored: &Map, xrd: Option<&Xrd>) -> Result<Self, Diagnostic> {
+        // The rest stands for what is in the cluster already, which a write leaves alone.
+        let mut written = self.written.clone();
+        written.object.extend(stored.get("spec").map(|spec| ("spec".into(), spec.clone())));
+        let mut composite = self.clone();
+        if written.object["spec"] != self.written.object["spec"] {
+            composite.object.insert("spec", Self::new(&written, xrd)?.object["spec"].clone());
+        }
+        Ok(composite)
+    }
+
     /// The XR.
     pub fn object(&self) -> &Map {
         &self.object

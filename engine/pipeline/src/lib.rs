@@ -18,15 +18,17 @@ mod selection;
 mod step;
 pub mod steps;
 mod store;
+mod validation;
 mod well_formed;
 
 pub use composite::Composite;
 pub use composition::{Composition, PipelineStep};
 pub use conditions::{Condition, read_conditions};
 pub use labels::RESOURCE_NAME;
-pub use reconcile::{Event, Functions, Reconciled, Surroundings, reconcile};
+pub use reconcile::{Event, Functions, Reconciled, Surroundings, reconcile, reconcile_and_validate};
 pub use secrets::Secrets;
 pub use selection::select_composition;
 pub use step::{Call, Findings, NoTemplateFiles, TemplateFiles};
 pub use store::Store;
 pub use tenon_template::Host;
+pub use validation::{Schemas, Validated, validate};

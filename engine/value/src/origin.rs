@@ -51,9 +51,30 @@ impl Origin {
         self.find(|outline| outline.span_in_string(&self.path.join(path), span))
     }
 
+    /// All the bytes of their source that each of some values was written in. Neighbours share one parse.
+    pub fn extents<'o>(
+        origins: impl Iterator<Item = &'o Self>,
+    ) -> impl Iterator<Item = Option<Range<usize>>> {
+        let mut parsed: Option<(&Self, Option<Outline<'_>>)> = None;
+        origins.map(move |origin| {
+            if origin.path.segments().is_empty() {
+                return Some(origin.document.clone());
+            }
+            parsed.take_if(|(last, _)| {
+                !Arc::ptr_eq(&last.source, &origin.source) || last.document != origin.document
+            });
+            let (_, outline) = parsed.get_or_insert_with(|| (origin, yaml::outline(origin.text())));
+            let extent = outline.as_ref()?.extent_of(&origin.path)?;
+            Some(origin.document.start + extent.start..origin.document.start + extent.end)
+        })
+    }
+
+    fn text(&self) -> &str {
+        self.source.text().get(self.document.clone()).unwrap_or_default()
+    }
+
     fn find(&self, search: impl FnOnce(&Outline<'_>) -> Range<usize>) -> Location {
-        let text = self.source.text().get(self.document.clone()).unwrap_or_default();
-        let span = yaml::outline(text).map_or(0..0, |outline| search(&outline));
+        let span = yaml::outline(self.text()).map_or(0..0, |outline| search(&outline));
         Location::new(&self.source, self.document.start + span.start..self.document.start + span.end)
     }
 }

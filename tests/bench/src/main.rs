@@ -1,9 +1,10 @@
-//! Benchmarks of any Crossplane function server. `docs/performance.md` has the method and the figures.
+//! Benchmarks of tenon, and of any Crossplane function server. `docs/performance.md` has the method and the figures.
 
 mod cost;
 mod flood;
 mod load;
 mod requests;
+mod schemas;
 mod server;
 mod soak;
 
@@ -13,7 +14,7 @@ use clap::Parser;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
-/// Benchmarks a function server that speaks plain-text gRPC.
+/// Benchmarks tenon's commands, or a function server that speaks plain-text gRPC.
 ///
 /// A SERVER is an address (`localhost:9443`, `unix:///path`), with `@PID` after it for CPU and memory to be
 /// measured, or `exec:COMMAND` for one that is started afresh on a unix socket.
@@ -25,6 +26,8 @@ enum Benchmark {
     Soak(soak::Soak),
     /// One tenant's latency while another floods the server with templates that never end.
     Flood(flood::Flood),
+    /// A render with thousands of CRDs on its schema path, beside one with only those that it uses.
+    Schemas(schemas::Schemas),
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -33,6 +36,7 @@ async fn main() -> ExitCode {
         Benchmark::Cost(cost) => cost.run().await,
         Benchmark::Soak(soak) => soak.run().await,
         Benchmark::Flood(flood) => flood.run().await,
+        Benchmark::Schemas(schemas) => schemas.run(),
     };
     outcome.map_or_else(
         |error| {

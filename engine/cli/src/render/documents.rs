@@ -11,7 +11,7 @@ const API_VERSION: &str = "render.crossplane.io/v1beta1";
 /// The XR, its composed resources, and whatever else was asked for.
 pub fn of(rendered: Rendered<'_>, include: &Include) -> impl Iterator<Item = Map> {
     let reconciled = rendered.reconciled;
-    let mut xr = if include.full_xr { rendered.composite.object().clone() } else { Map::new() };
+    let mut xr = if include.full_xr { rendered.xr } else { Map::new() };
     xr.merge(&reconciled.composite);
 
     let results = reconciled.events.into_iter().filter(|_| include.results).map(|event| {

@@ -1,13 +1,9 @@
-use std::path::PathBuf;
-use std::time::Duration;
-
 use clap::{Args, ValueEnum};
-use tenon_fleet::{ContextValue, LoadError, Project, Sources};
-use tenon_value::Diagnostic;
+use tenon_fleet::Validation;
 
 use super::output::Format;
-use super::pairs::Pairs;
-use crate::arguments::{go_duration, key_and_value, name_and_address, with_optional_value};
+use crate::arguments::with_optional_value;
+use crate::inputs::Inputs;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -20,48 +16,8 @@ Examples:
 #[command(after_help = EXAMPLES)]
 #[command(mut_args(with_optional_value))]
 pub struct RenderCommand {
-    /// Claims, XRs, XRDs, Compositions and Functions, in any order: files, folders, or `-` for standard input.
-    paths: Vec<PathBuf>,
-
-    /// An XRD, for its defaults, its scope and its claims. May also be among the paths.
-    #[arg(long, value_name = "PATH")]
-    xrd: Vec<PathBuf>,
-
-    /// Composed resources as they are in the cluster.
-    #[arg(short, long, value_name = "PATH")]
-    observed_resources: Vec<PathBuf>,
-
-    /// Resources that steps may require.
-    #[arg(short = 'e', long, visible_alias = "extra-resources", value_name = "PATH", value_delimiter = ',')]
-    required_resources: Vec<PathBuf>,
-
-    /// OpenAPI v3 documents whose schemas steps may require.
-    #[arg(short = 's', long, value_name = "DIR")]
-    required_schemas: Vec<PathBuf>,
-
-    /// Secrets that steps use as credentials.
-    #[arg(long, value_name = "PATH")]
-    function_credentials: Vec<PathBuf>,
-
-    /// A key of the pipeline's context, and the YAML or JSON file that holds its value.
-    #[arg(long, value_name = "KEY=FILE;...")]
-    context_files: Vec<Pairs>,
-
-    /// A key of the pipeline's context, and its value as YAML or JSON. Wins over --context-files.
-    #[arg(long, value_name = "KEY=VALUE;...")]
-    context_values: Vec<Pairs>,
-
-    /// Where a Function's templates are, for a FileSystem source or a function with no input.
-    #[arg(long, value_name = "FUNCTION=DIR", value_parser = key_and_value)]
-    templates: Vec<(String, String)>,
-
-    /// The gRPC address of a Function that runs elsewhere: `host:port` or `unix:///path`.
-    #[arg(long, value_name = "NAME=ADDRESS", value_parser = name_and_address)]
-    function: Vec<(String, String)>,
-
-    /// An annotation to put on every Function.
-    #[arg(short = 'a', long, value_name = "KEY=VALUE", value_parser = key_and_value)]
-    function_annotations: Vec<(String, String)>,
+    #[command(flatten)]
+    pub(super) inputs: Inputs,
 
     #[command(flatten)]
     pub(super) include: Include,
@@ -70,13 +26,9 @@ pub struct RenderCommand {
     #[arg(long, value_enum, default_value_t)]
     pub(super) output: Format,
 
-    /// How long one claim may take.
-    #[arg(long, value_name = "DURATION", default_value = "1m", value_parser = go_duration)]
-    pub(super) timeout: Duration,
-
-    /// Whether to check resources against their schemas.
-    #[arg(long, value_enum, default_value = "off")]
-    validate: Validation,
+    /// What becomes of a claim or a resource that the API server would refuse.
+    #[arg(long, value_enum, default_value_t)]
+    pub(super) validate: Validate,
 
     /// Do not render composed resources that are XRs themselves.
     #[arg(long)]
@@ -86,10 +38,25 @@ pub struct RenderCommand {
     docker: DockerFlags,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Validation {
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum Validate {
+    /// Its claim fails.
+    #[default]
+    Strict,
+    /// It is a warning.
+    Warn,
     /// Apply the XRD's defaults, and check nothing.
     Off,
+}
+
+impl From<Validate> for Validation {
+    fn from(flag: Validate) -> Self {
+        match flag {
+            Validate::Strict => Self::Strict,
+            Validate::Warn => Self::Warn,
+            Validate::Off => Self::Off,
+        }
+    }
 }
 
 #[derive(Args)]
@@ -129,52 +96,11 @@ struct DockerFlags {
 }
 
 impl RenderCommand {
-    pub(super) fn sources(&self) -> Result<Sources, LoadError> {
-        let mut sources = Sources::default();
-        sources.xrds.clone_from(&self.xrd);
-        sources.observed.clone_from(&self.observed_resources);
-        sources.required.clone_from(&self.required_resources);
-        sources.required_schemas.clone_from(&self.required_schemas);
-        sources.credentials.clone_from(&self.function_credentials);
-        sources
-            .templates
-            .extend(self.templates.iter().map(|(function, folder)| (function.clone(), folder.into())));
-        sources.addresses.extend(self.function.iter().cloned());
-        sources.function_annotations.extend(self.function_annotations.iter().cloned());
-        sources.context.extend(
-            self.context_files
-                .iter()
-                .flat_map(Pairs::iter)
-                .map(|(key, path)| (key.clone(), ContextValue::File(path.into()))),
-        );
-        sources.context.extend(
-            self.context_values
-                .iter()
-                .flat_map(Pairs::iter)
-                .map(|(key, text)| (key.clone(), ContextValue::Text(text.clone()))),
-        );
-
-        if self.paths.is_empty() {
-            let help = format!("name files or folders, or run this in a project with a {}", Project::FILE);
-            let no_project = || {
-                LoadError::Unusable(Diagnostic::error("nothing-to-render", "nothing to render").help(help))
-            };
-            Project::nearest()?.ok_or_else(no_project)?.add_to(&mut sources);
-        }
-        for path in &self.paths {
-            match Project::at(path)? {
-                Some(project) => project.add_to(&mut sources),
-                None => sources.paths.push(path.clone()),
-            }
-        }
-        Ok(sources)
-    }
-
     /// The flags that were given but that only matter to containers.
     pub(super) fn unneeded_flags(&self) -> Option<String> {
         let docker = &self.docker;
         let has_docker_annotation =
-            self.function_annotations.iter().any(|(key, _)| key.contains("runtime-docker"));
+            self.inputs.function_annotations.iter().any(|(key, _)| key.contains("runtime-docker"));
         let flags = [
             ("--crossplane-version", docker.crossplane_version.is_some()),
             ("--crossplane-image", docker.crossplane_image.is_some()),

@@ -1,17 +1,17 @@
 mod documents;
 mod flags;
 mod output;
-mod pairs;
 
 use std::ops::ControlFlow;
 
 use tenon_fleet::{Fleet, Outcome};
 use tenon_server::RemoteFunctions;
-use tenon_value::{Diagnostic, Object};
+use tenon_value::{Diagnostic, Severity};
 
 pub use flags::RenderCommand;
 
 use crate::Status;
+use crate::inputs::Verb;
 use crate::report::Reporter;
 use output::Output;
 
@@ -32,9 +32,12 @@ impl RenderCommand {
                 "ignoring {flags}: tenon runs functions itself, without Docker or Crossplane's binary"
             ));
         }
-        let fleet = self.sources().and_then(|sources| {
+        let fleet = self.inputs.sources(self.validate.into(), Verb::Render).and_then(|sources| {
             Fleet::load(&sources, Box::new(RemoteFunctions::default()), &mut diagnostics)
         });
+        if let Ok(fleet) = &fleet {
+            diagnostics.retain(|each| each.severity == Severity::Error || !fleet.allows(each));
+        }
         diagnostics.iter().for_each(|diagnostic| reporter.report(diagnostic));
         match fleet {
             Ok(fleet) => self.render(&fleet, reporter),
@@ -54,8 +57,10 @@ impl RenderCommand {
             used_randomness |= prepared.used_randomness;
             output.write(&prepared.documents).map_or_else(ControlFlow::Break, ControlFlow::Continue)
         };
-        let written = fleet.render(self.timeout, |outcome| self.prepare(outcome), consume).break_value();
+        let written =
+            fleet.render(self.inputs.timeout, |outcome| self.prepare(outcome), consume).break_value();
         let written = written.map_or_else(|| output.finish(), Err);
+        fleet.unchecked_kinds().iter().for_each(|note| reporter.report(note));
         if used_randomness {
             reporter.note("random values are seeded so that the output repeats: they are not secret, and a cluster's will differ");
         }
@@ -66,10 +71,8 @@ impl RenderCommand {
     }
 
     fn prepare(&self, outcome: Outcome<'_>) -> Prepared {
-        let claim =
-            format!("{} ({})", outcome.written.display_name(), outcome.written.origin.source().name());
         let mut prepared = Prepared {
-            claim,
+            claim: outcome.subject(),
             documents: Vec::new(),
             diagnostics: outcome.warnings,
             used_clock: false,

@@ -9,10 +9,19 @@ use tenon_value::{Diagnostic, Manifest, Object, Severity};
 
 use super::set_aside::SetAside;
 use super::{Fleet, Member, members, observed};
-use crate::catalog::Catalog;
-use crate::documents::{File, read_files, read_manifests};
+use crate::catalog::{Catalog, Definition};
+use crate::documents::{File, read_files, read_files_beside, read_manifests, without_errors};
+use crate::kinds::Unchecked;
+use crate::schemas::SchemaPath;
 use crate::template_folders::TemplateFolders;
 use crate::{LoadError, Project, Remote, Sources, files};
+
+/// What must be among the files for a command to have anything to do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Needs {
+    Members,
+    MembersOrCompositions,
+}
 
 impl Fleet {
     /// Loads a fleet. A file of claims that cannot be read does not stop the rest: it joins `diagnostics`.
@@ -21,9 +30,29 @@ impl Fleet {
         remote: Box<dyn Remote>,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Result<Self, LoadError> {
-        let files = read_files(&sources.paths, false)?;
+        Self::load_with(Needs::Members, sources, remote, diagnostics)
+    }
+
+    /// Like [`Self::load`], but Compositions with no claim or XR will do.
+    pub fn load_to_check(
+        sources: &Sources,
+        remote: Box<dyn Remote>,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Result<Self, LoadError> {
+        Self::load_with(Needs::MembersOrCompositions, sources, remote, diagnostics)
+    }
+
+    fn load_with(
+        needs: Needs,
+        sources: &Sources,
+        remote: Box<dyn Remote>,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Result<Self, LoadError> {
+        let (schema_path, on_schema_path) = SchemaPath::open(sources, diagnostics)?;
+        let files = read_files_beside(&sources.paths, &schema_path)?;
         let sources = &mut sources.clone();
-        let (catalog, mut definition_files) = load_catalog(sources, &files)?;
+        let (mut catalog, mut definition_files) = load_catalog(sources, &files, &schema_path)?;
+        catalog.borrow_kinds(&on_schema_path)?;
         let folders = template_folders(sources, &catalog, diagnostics)?;
 
         let set_aside = SetAside::new(sources, &folders);
@@ -36,12 +65,20 @@ impl Fleet {
             .extend(definition_files.iter().chain(&files).flat_map(|file| file.errors.iter().cloned()));
 
         let mut members = members::find(&files, &catalog, diagnostics);
-        diagnostics.extend(set_aside.notes(&left_out, &catalog, members.is_empty()));
-        if members.is_empty() {
+        let is_composition = |manifest| Definition::of(manifest) == Some(Definition::Composition);
+        let is_enough = !members.is_empty()
+            || (needs == Needs::MembersOrCompositions
+                && files.iter().flat_map(File::manifests).any(is_composition));
+        diagnostics.extend(set_aside.notes(&left_out, &catalog, !is_enough));
+        if !is_enough {
             let has_errors = diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
-            return Err(LoadError::Invalid(Vec::from_iter(
-                (!has_errors).then(|| nothing_to_render(&catalog, &files, diagnostics)),
-            )));
+            return Err(LoadError::Invalid(Vec::from_iter((!has_errors).then(|| match needs {
+                Needs::Members => nothing_to_render(&catalog, &files, diagnostics),
+                Needs::MembersOrCompositions => Diagnostic::error(
+                    "nothing-to-check",
+                    "there is no Composition, claim or XR among the paths",
+                ),
+            }))));
         }
         check_named_xrds(sources, &catalog, &members)?;
         let observed = read_manifests(&sources.observed, false)?;
@@ -59,6 +96,11 @@ impl Fleet {
             context: sources.read_context()?,
             builtins: Builtins::default(),
             addresses: sources.addresses.clone(),
+            schema_path,
+            unchecked: Unchecked::default(),
+            validation: sources.validation,
+            missing_schemas: sources.missing_schemas.unwrap_or_default(),
+            allow: sources.allow.clone(),
             remote,
         })
     }
@@ -67,12 +109,13 @@ impl Fleet {
 /// Gives the catalog, and the files that were read only for their definitions.
 ///
 /// Claims that come without any Composition take those of the nearest project.
-fn load_catalog(sources: &mut Sources, files: &[File]) -> Result<(Catalog, Vec<File>), LoadError> {
-    let (mut catalog, mut definition_files) = (Catalog::default(), read_files(&sources.xrds, false)?);
-    let errors: Vec<_> = definition_files.iter().flat_map(|file| file.errors.iter().cloned()).collect();
-    if !errors.is_empty() {
-        return Err(LoadError::Invalid(errors));
-    }
+fn load_catalog(
+    sources: &mut Sources,
+    files: &[File],
+    schemas: &SchemaPath,
+) -> Result<(Catalog, Vec<File>), LoadError> {
+    let (mut catalog, mut definition_files) =
+        (Catalog::default(), without_errors(read_files(&sources.xrds, false)?)?);
     catalog.add(&definition_files)?;
     if let Some(path) = sources.xrds.first().filter(|_| catalog.xrds.is_empty()) {
         return Err(Diagnostic::error(
@@ -86,7 +129,7 @@ fn load_catalog(sources: &mut Sources, files: &[File]) -> Result<(Catalog, Vec<F
         && let Some(project) = Project::nearest()?
     {
         project.add_surroundings(sources);
-        let mut lent = read_files(&Vec::from_iter(project.definitions()), false)?;
+        let mut lent = read_files_beside(&Vec::from_iter(project.definitions()), schemas)?;
         lent.iter_mut().for_each(|file| file.found.is_named = false);
         catalog.add(&lent)?;
         definition_files.extend(lent);
@@ -145,7 +188,7 @@ fn nothing_to_render(catalog: &Catalog, files: &[File], said: &[Diagnostic]) -> 
 fn check_named_xrds(sources: &Sources, catalog: &Catalog, members: &[Member]) -> Result<(), Diagnostic> {
     let is_used = members.iter().any(|member| catalog.xrd_of(&member.written).is_some());
     match catalog.xrds.first() {
-        Some(xrd) if !sources.xrds.is_empty() && !is_used => {
+        Some(xrd) if !sources.xrds.is_empty() && !members.is_empty() && !is_used => {
             let message =
                 format!("this XRD defines {}, not {}", xrd.composite_kind(), members[0].written.kind());
             Err(Diagnostic::error("invalid-xrd", message)

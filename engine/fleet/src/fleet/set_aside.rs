@@ -55,8 +55,7 @@ impl SetAside {
 
     /// The part that a file plays instead of being rendered.
     pub fn part_of(&self, file: &File) -> Option<Part> {
-        let mut manifests = file.documents.iter().flat_map(|each| &each.manifests);
-        if file.found.is_named || manifests.any(|each| Definition::of(each).is_some()) {
+        if file.found.is_named || file.manifests().any(|each| Definition::of(each).is_some()) {
             return None;
         }
         let holds_file = |path: &PathBuf| file.found.identity.starts_with(path);
@@ -77,9 +76,8 @@ impl SetAside {
         let mut by_part = BTreeMap::<_, Vec<_>>::new();
         for file in left_out {
             if let Some(part) = self.part_of(file).filter(|&part| is_all || part == Part::Required) {
-                let manifests = file.documents.iter().flat_map(|each| &each.manifests);
                 by_part.entry(part).or_default().extend(
-                    manifests.filter(|each| {
+                    file.manifests().filter(|each| {
                         kinds.contains(&(each.group(), each.kind())) && !each.name().is_empty()
                     }),
                 );

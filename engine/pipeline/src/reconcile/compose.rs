@@ -44,7 +44,7 @@ impl Pass<'_> {
         Ok(composed)
     }
 
-    pub(super) fn problem(&self, mut diagnostic: Diagnostic, name: &str, fields: &[&str]) -> Diagnostic {
+    fn problem(&self, mut diagnostic: Diagnostic, name: &str, fields: &[&str]) -> Diagnostic {
         diagnostic.message = format!("the composed resource `{name}` {}", diagnostic.message);
         Secrets::default().with_stored(&self.stores()).redact(&mut diagnostic);
         let path = Path::of(&[&["metadata"], fields].concat());

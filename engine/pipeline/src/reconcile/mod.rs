@@ -6,6 +6,7 @@ mod observe;
 mod prepare;
 mod run_steps;
 mod status;
+mod validate;
 
 use std::time::Instant;
 
@@ -14,7 +15,7 @@ use tenon_value::{Diagnostic, Manifest, Map, Str};
 
 use crate::protocol::{Request, Response};
 
-use crate::{Call, Composite, Composition, PipelineStep, Store};
+use crate::{Call, Composite, Composition, PipelineStep, Schemas, Store};
 use history::History;
 
 /// Runs the functions that steps refer to.
@@ -55,6 +56,8 @@ pub struct Reconciled {
     pub composed: Vec<Map>,
     /// The observed resources that are no longer desired, by their names in the Composition.
     pub undesired: Vec<(Str, Manifest)>,
+    /// What the API server would say to those writes, if they were [checked](reconcile_and_validate).
+    pub findings: Vec<Diagnostic>,
     /// The events that it records.
     pub events: Vec<Event>,
     /// The context after the last step.
@@ -110,6 +113,17 @@ pub fn reconcile(
     surroundings: Surroundings<'_>,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Reconciled, Diagnostic> {
+    reconcile_and_validate(composite, composition, surroundings, None, warnings)
+}
+
+/// Like [`reconcile`]. With schemas, it also checks the composed resources and the XR's status against them.
+pub fn reconcile_and_validate(
+    composite: &Composite,
+    composition: &Composition,
+    surroundings: Surroundings<'_>,
+    schemas: Option<&dyn Schemas>,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Reconciled, Diagnostic> {
     let (xr, own, result) = (composite.object().clone(), Store::default(), Reconciled::default());
     let mut pass =
         Pass { composite, composition, surroundings, xr, own, history: History::default(), result, warnings };
@@ -121,6 +135,9 @@ pub fn reconcile(
     let outcome = pass.run_steps(state)?;
     let composed = pass.compose(&outcome.desired, &observed)?;
     pass.write_status(&outcome, &composed);
+    if let Some(schemas) = schemas {
+        pass.result.findings = pass.validate(&outcome.desired, &composed, &observed, schemas);
+    }
 
     let undesired = observed.into_iter().filter(|(name, _)| !outcome.desired.resources.contains_key(name));
     let undesired = undesired.map(|(name, manifest)| (name, manifest.clone())).collect();

@@ -1,0 +1,40 @@
+use clap::Args;
+use tenon_fleet::{Fleet, LoadError, Validation};
+use tenon_server::RemoteFunctions;
+
+use crate::Status;
+use crate::findings::Reporting;
+use crate::inputs::{Inputs, Verb};
+
+const EXAMPLES: &str = "\
+Examples:
+  tenon check composition.yaml xrd.yaml --schemas crds/
+  tenon check --format github        (the nearest tenon.yaml)";
+
+/// Find the faults in Compositions and claims, with no cluster.
+///
+/// Analyses every branch of every template, then renders each claim and XR and checks the result as the API
+/// server would.
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct CheckCommand {
+    #[command(flatten)]
+    inputs: Inputs,
+
+    #[command(flatten)]
+    reporting: Reporting,
+}
+
+impl CheckCommand {
+    pub fn run(&self) -> Status {
+        let mut loading = Vec::new();
+        let fleet = self.inputs.sources(Validation::Strict, Verb::Check).and_then(|sources| {
+            Fleet::load_to_check(&sources, Box::new(RemoteFunctions::default()), &mut loading)
+        });
+        self.reporting.finish(match fleet {
+            Ok(fleet) => Ok(fleet.check(self.inputs.timeout, loading)),
+            Err(LoadError::Invalid(errors)) => Err(LoadError::Invalid([loading, errors].concat())),
+            Err(unusable) => Err(unusable),
+        })
+    }
+}

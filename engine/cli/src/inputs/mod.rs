@@ -1,0 +1,121 @@
+//! The flags that say what a command reads.
+
+mod checks;
+mod pairs;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use tenon_fleet::{ContextValue, LoadError, Project, Sources, Validation};
+use tenon_value::Diagnostic;
+
+pub use checks::Checks;
+
+use crate::arguments::{go_duration, key_and_value, name_and_address};
+use pairs::Pairs;
+
+/// All that it takes to render claims.
+#[derive(Args)]
+pub struct Inputs {
+    /// Claims, XRs, XRDs, Compositions, Functions and CRDs, in any order: files, folders, or `-` for standard input.
+    paths: Vec<PathBuf>,
+
+    /// An XRD, for its defaults, its scope and its claims. May also be among the paths.
+    #[arg(long, value_name = "PATH")]
+    xrd: Vec<PathBuf>,
+
+    /// Composed resources as they are in the cluster.
+    #[arg(short, long, value_name = "PATH")]
+    observed_resources: Vec<PathBuf>,
+
+    /// Resources that steps may require.
+    #[arg(short = 'e', long, visible_alias = "extra-resources", value_name = "PATH", value_delimiter = ',')]
+    required_resources: Vec<PathBuf>,
+
+    /// OpenAPI v3 documents whose schemas steps may require.
+    #[arg(short = 's', long, value_name = "DIR")]
+    required_schemas: Vec<PathBuf>,
+
+    /// Secrets that steps use as credentials.
+    #[arg(long, value_name = "PATH")]
+    function_credentials: Vec<PathBuf>,
+
+    /// A key of the pipeline's context, and the YAML or JSON file that holds its value.
+    #[arg(long, value_name = "KEY=FILE;...")]
+    context_files: Vec<Pairs>,
+
+    /// A key of the pipeline's context, and its value as YAML or JSON. Wins over --context-files.
+    #[arg(long, value_name = "KEY=VALUE;...")]
+    context_values: Vec<Pairs>,
+
+    /// Where a Function's templates are, for a FileSystem source or a function with no input.
+    #[arg(long, value_name = "FUNCTION=DIR", value_parser = key_and_value)]
+    templates: Vec<(String, String)>,
+
+    /// The gRPC address of a Function that runs elsewhere: `host:port` or `unix:///path`.
+    #[arg(long, value_name = "NAME=ADDRESS", value_parser = name_and_address)]
+    function: Vec<(String, String)>,
+
+    /// An annotation to put on every Function.
+    #[arg(short = 'a', long, value_name = "KEY=VALUE", value_parser = key_and_value)]
+    pub function_annotations: Vec<(String, String)>,
+
+    /// How long one claim may take.
+    #[arg(long, value_name = "DURATION", default_value = "1m", value_parser = go_duration)]
+    pub timeout: Duration,
+
+    #[command(flatten)]
+    checks: Checks,
+}
+
+impl Inputs {
+    /// `verb` is what the command would do with them.
+    pub fn sources(&self, validation: Validation, verb: Verb) -> Result<Sources, LoadError> {
+        let mut sources = self.checks.sources(validation);
+        sources.xrds.clone_from(&self.xrd);
+        sources.observed.clone_from(&self.observed_resources);
+        sources.required.clone_from(&self.required_resources);
+        sources.required_schemas.clone_from(&self.required_schemas);
+        sources.credentials.clone_from(&self.function_credentials);
+        sources
+            .templates
+            .extend(self.templates.iter().map(|(function, folder)| (function.clone(), folder.into())));
+        sources.addresses.extend(self.function.iter().cloned());
+        sources.function_annotations.extend(self.function_annotations.iter().cloned());
+        sources.context.extend(
+            self.context_files
+                .iter()
+                .flat_map(Pairs::iter)
+                .map(|(key, path)| (key.clone(), ContextValue::File(path.into()))),
+        );
+        sources.context.extend(
+            self.context_values
+                .iter()
+                .flat_map(Pairs::iter)
+                .map(|(key, text)| (key.clone(), ContextValue::Text(text.clone()))),
+        );
+
+        with_paths(sources, &self.paths, verb)
+    }
+}
+
+/// What a command does with its paths.
+#[derive(Clone, Copy)]
+pub enum Verb {
+    Render,
+    Check,
+}
+
+/// Adds the paths, or else the nearest project.
+pub fn with_paths(mut sources: Sources, paths: &[PathBuf], verb: Verb) -> Result<Sources, LoadError> {
+    if sources.add_paths(paths)? {
+        return Ok(sources);
+    }
+    let error = match verb {
+        Verb::Render => Diagnostic::error("nothing-to-render", "nothing to render"),
+        Verb::Check => Diagnostic::error("nothing-to-check", "no path is given"),
+    };
+    let help = format!("name files or folders, or run this in a project with a {}", Project::FILE);
+    Err(LoadError::Unusable(error.help(help)))
+}

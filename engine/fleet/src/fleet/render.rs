@@ -1,0 +1,122 @@
+//! Renders the members of a fleet, with validation before and after.
+
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use rayon::prelude::*;
+use tenon_pipeline::{Schemas, Surroundings, reconcile_and_validate, select_composition, validate};
+use tenon_value::{Diagnostic, Manifest, Object, Severity};
+
+use super::{Fleet, Member, Outcome, Rendered};
+use crate::Validation;
+
+/// How many results each thread may have waiting for their turn to be written.
+const BATCH_PER_THREAD: usize = 32;
+
+/// What is done with findings that are allowed. Either way they do not fail their claim.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Allowed {
+    Dropped,
+    Kept,
+}
+
+impl Fleet {
+    /// Renders every member on all cores, each within `timeout`.
+    ///
+    /// `prepare` runs in parallel. `consume` gets its results in the order of the files, and may stop the run.
+    pub fn render<T: Send, B>(
+        &self,
+        timeout: Duration,
+        prepare: impl Fn(Outcome<'_>) -> T + Sync,
+        consume: impl FnMut(T) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        self.render_with(timeout, Allowed::Dropped, prepare, consume)
+    }
+
+    pub(super) fn render_with<T: Send, B>(
+        &self,
+        timeout: Duration,
+        allowed: Allowed,
+        prepare: impl Fn(Outcome<'_>) -> T + Sync,
+        mut consume: impl FnMut(T) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        self.members.chunks(BATCH_PER_THREAD * rayon::current_num_threads()).try_for_each(|batch| {
+            let outcomes = batch.par_iter().with_max_len(1).map(|member| {
+                let mut warnings = Vec::new();
+                let result = self.render_member(member, Instant::now().checked_add(timeout), &mut warnings);
+                warnings.retain(|warning| allowed == Allowed::Kept || !self.allows(warning));
+                prepare(Outcome { written: &member.written, result, warnings })
+            });
+            outcomes.collect::<Vec<_>>().into_iter().try_for_each(&mut consume)
+        })
+    }
+
+    fn render_member<'a>(
+        &self,
+        member: &'a Member,
+        deadline: Option<Instant>,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Rendered<'a>, Diagnostic> {
+        let (composite, catalog) = (member.composite.as_ref().map_err(Clone::clone)?, &self.catalog);
+        let manifests: Vec<_> = catalog.compositions.iter().map(|entry| &entry.manifest).collect();
+        let lone_file = matches!(&catalog.compositions[..], [only] if only.is_named);
+        match composite.check() {
+            // Crossplane's CLI renders such an XR.
+            Err(mut problem) if lone_file && !composite.is_claimed() => {
+                problem.severity = Severity::Warning;
+                warnings.push(problem);
+            }
+            checked => checked?,
+        }
+        let (xrd, kinds) = (catalog.xrd_of(&member.written), self.kinds());
+        let schemas = (self.validation != Validation::Off).then_some(&kinds as &dyn Schemas);
+        let mut stored = None;
+        if let Some(validated) = schemas.map(|schemas| validate(&member.written, None, schemas)) {
+            self.judge(validated.findings, warnings)?;
+            stored = validated.stored.map(|stored| composite.as_stored(&stored, xrd)).transpose()?;
+        }
+        let stored = stored.as_ref().unwrap_or(composite);
+        let entry = &catalog.compositions[select_composition(stored, xrd, &manifests, lone_file, warnings)?];
+
+        let surroundings = Surroundings {
+            functions: &self.functions(&entry.folder),
+            observed: &member.observed.iter().map(|&index| &self.observed[index]).collect::<Vec<_>>(),
+            store: &self.store,
+            schemas: &self.schemas,
+            context: &self.context,
+            deadline,
+        };
+        let composition = entry.composition.as_ref().map_err(Clone::clone)?;
+        let mut reconciled = reconcile_and_validate(stored, composition, surroundings, schemas, warnings)?;
+        warnings.extend(reconciled.undesired.iter().map(|(name, resource)| deletion(name, resource)));
+        self.judge(std::mem::take(&mut reconciled.findings), warnings)?;
+        Ok(Rendered { composite, xr: stored.object().clone(), reconciled })
+    }
+
+    /// Adds the findings of validation to the warnings, but for the last that fails the claim.
+    fn judge(&self, mut findings: Vec<Diagnostic>, warnings: &mut Vec<Diagnostic>) -> Result<(), Diagnostic> {
+        if self.validation == Validation::Warn {
+            findings
+                .iter_mut()
+                .for_each(|finding| finding.severity = finding.severity.min(Severity::Warning));
+        }
+        let fatal = findings.iter().rposition(|each| each.severity == Severity::Error && !self.allows(each));
+        let fatal = fatal.map(|index| findings.remove(index));
+        warnings.extend(findings);
+        fatal.map_or(Ok(()), Err)
+    }
+}
+
+fn deletion(name: &str, resource: &Manifest) -> Diagnostic {
+    let warning = Diagnostic::warning("deletion", format!("{} would be deleted", resource.display_name()))
+        .label(
+            resource.origin.field(&["metadata", "name"]),
+            format!("the pipeline no longer composes `{name}`"),
+        );
+    match resource.controller() {
+        Some(_) => warning,
+        None => {
+            warning.note("if it has no controller reference in the cluster either, it is left behind instead")
+        }
+    }
+}
