@@ -34,6 +34,7 @@ fn equal_lists<'a>(left: &List<'a>, right: &List<'a>, meter: &mut Meter) -> Outc
     if left.len() != right.len() {
         return Ok(false);
     }
+    meter.visit(4)?;
     let places = if matches!(left.list_type, ListType::Atomic) { None } else { Some(left.places(meter)?) };
     for index in 0..right.len() {
         let item = right.get(index, meter)?;

@@ -215,3 +215,62 @@ impl Program {
         Ok(Self { condition, message: message.map(|(node, _)| node), field, is_transition, is_old_optional })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use tenon_value::yaml;
+
+    use super::*;
+
+    fn yaml_files(folder: &std::path::Path) -> std::io::Result<Vec<std::path::PathBuf>> {
+        let mut files = Vec::new();
+        for entry in folder.read_dir()? {
+            let path = entry?.path();
+            if path.is_dir() {
+                files.extend(yaml_files(&path)?);
+            } else if path.extension().is_some_and(|extension| extension == "yaml") {
+                files.push(path);
+            }
+        }
+        Ok(files)
+    }
+
+    fn collect_rules(schema: &Value, is_root: bool, found: &mut Vec<Rule>) {
+        found.extend(Rules::compile(schema, is_root).rules);
+        let properties = schema["properties"].entries().map(|(_, property)| property);
+        for inner in properties.chain(schema.get("items")).chain(schema.get("additionalProperties")) {
+            collect_rules(inner, false, found);
+        }
+    }
+
+    #[test]
+    fn the_rules_of_public_crds_and_xrds_compile() {
+        let shared = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared");
+        if !shared.exists() {
+            // Not `eprintln!`, which the test harness would hide.
+            writeln!(
+                std::io::stderr(),
+                "\nSKIPPED: the public CEL rules, since there is no ../shared folder\n"
+            )
+            .unwrap();
+            return;
+        }
+        let mut files = yaml_files(&shared.join("conformance/render")).unwrap();
+        files.retain(|file| file.ends_with("xrd.yaml"));
+        files.extend(yaml_files(&shared.join("crds")).unwrap());
+        let mut rules = Vec::new();
+        for file in files {
+            for document in yaml::documents(&std::fs::read(file).unwrap()) {
+                for version in document.unwrap().value["spec"]["versions"].items() {
+                    collect_rules(&version["schema"]["openAPIV3Schema"], true, &mut rules);
+                }
+            }
+        }
+        let refused: Vec<_> =
+            rules.iter().filter_map(|rule| Some((&rule.text, rule.program.as_ref().err()?))).collect();
+        println!("{} rules", rules.len());
+        assert!(rules.len() > 100 && refused.is_empty(), "of {} rules: {refused:#?}", rules.len());
+    }
+}

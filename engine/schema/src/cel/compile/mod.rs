@@ -16,9 +16,14 @@ use super::val::Val;
 
 const MAX_CHARACTERS: usize = 100_000;
 const MAX_DEPTH: u16 = 250;
+/// The parser lets a chain such as `a + b + c` grow without bound. A little slack is for the balanced tree
+/// that it makes of `&&` and `||`, which the server does not count.
+const MAX_TREE_DEPTH: u16 = MAX_DEPTH + 16;
 
 /// The parser recurses with large frames, and cannot be made to ask for more stack as it goes.
 const PARSER_STACK_PER_LEVEL: usize = 64 << 10;
+/// For dropping the syntax tree of a long chain.
+const PARSER_STACK_PER_BYTE: usize = 512;
 
 /// The names of types that an expression can use, besides the plain ones.
 const TYPE_NAMES: [&str; 8] = [
@@ -50,11 +55,12 @@ pub fn compile<'s>(text: &str, variables: &[(&str, Type<'s>)]) -> Checked<Compil
         return Err(format!("it is longer than {MAX_CHARACTERS} characters"));
     }
     let levels = text.bytes().filter(u8::is_ascii_punctuation).count().min(MAX_DEPTH.into());
-    let stack = (levels + 4) * PARSER_STACK_PER_LEVEL;
+    let stack = (levels + 4) * PARSER_STACK_PER_LEVEL + text.len() * PARSER_STACK_PER_BYTE;
     stacker::maybe_grow(stack, stack, || {
         let syntax = parse(text)?;
         let scope = variables.iter().map(|(name, of)| ((*name).to_owned(), of.clone())).collect();
-        let mut compiler = Compiler { scope, uses: vec![false; variables.len()], mixes_types: false };
+        let mut compiler =
+            Compiler { scope, uses: vec![false; variables.len()], mixes_types: false, depth: 0 };
         Ok(Compiled { root: compiler.expression(&syntax)?, uses: compiler.uses })
     })
 }
@@ -73,6 +79,7 @@ struct Compiler<'s> {
     uses: Vec<bool>,
     /// Whether literals may hold items of several types, as they may only within a call of `format`.
     mixes_types: bool,
+    depth: u16,
 }
 
 impl<'s> Typed<'s> {
@@ -88,7 +95,17 @@ impl<'s> Typed<'s> {
 
 impl<'s> Compiler<'s> {
     fn expression(&mut self, syntax: &IdedExpr) -> Checked<Typed<'s>> {
-        deeper(|| match &syntax.expr {
+        if self.depth == MAX_TREE_DEPTH {
+            return Err(format!("it is nested more than {MAX_DEPTH} levels deep"));
+        }
+        self.depth += 1;
+        let compiled = deeper(|| self.any_kind(syntax));
+        self.depth -= 1;
+        compiled
+    }
+
+    fn any_kind(&mut self, syntax: &IdedExpr) -> Checked<Typed<'s>> {
+        match &syntax.expr {
             Expr::Literal(literal) => Ok(Typed::constant(literals::scalar(literal))),
             Expr::Ident(name) => self.name(name),
             Expr::Select(select) => match dotted_name(syntax).and_then(|name| type_named(&name)) {
@@ -104,7 +121,7 @@ impl<'s> Compiler<'s> {
             Expr::Map(map) => self.map(map),
             Expr::Comprehension(comprehension) => self.expanded_macro(comprehension),
             Expr::Struct(_) | Expr::Unspecified => Err("it builds a protobuf message".to_owned()),
-        })
+        }
     }
 
     fn condition(&mut self, syntax: &IdedExpr) -> Checked<Node> {
@@ -190,10 +207,17 @@ fn type_named<'s>(name: &str) -> Option<Typed<'s>> {
 }
 
 /// `a.b.c` as one name, which may be that of a type or of a function's namespace.
-fn dotted_name(syntax: &IdedExpr) -> Option<String> {
-    match &syntax.expr {
-        Expr::Ident(name) => Some(name.trim_start_matches('.').to_owned()),
-        Expr::Select(select) if !select.test => Some(dotted_name(&select.operand)? + "." + &select.field),
-        _ => None,
+fn dotted_name(mut syntax: &IdedExpr) -> Option<String> {
+    const MAX_PARTS: usize = 8;
+    let mut name = String::new();
+    for _ in 0..MAX_PARTS {
+        match &syntax.expr {
+            Expr::Ident(first) => return Some(first.trim_start_matches('.').to_owned() + &name),
+            Expr::Select(select) if !select.test => {
+                (name, syntax) = (format!(".{}{name}", select.field), &select.operand)
+            }
+            _ => break,
+        }
     }
+    None
 }

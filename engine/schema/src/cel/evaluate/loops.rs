@@ -72,49 +72,61 @@ impl<'a> Evaluator<'a, '_> {
         answer.map(Val::Bool)
     }
 
-    fn exists_one(&mut self, each: &Loop, range: &Range<'a>) -> Outcome<Val<'a>> {
-        let mut count = 0;
+    /// Runs each round that the filter lets through. As on the server, an error does not end the loop.
+    fn rounds(
+        &mut self,
+        each: &Loop,
+        range: &Range<'a>,
+        mut round: impl FnMut(&mut Self) -> Outcome<()>,
+    ) -> Outcome<()> {
+        let mut outcome = Ok(());
         for index in 0..range.items.len() {
-            self.enter(each, range, index)?;
-            if self.value(&each.body)?.bool()? {
-                self.meter.charge(2)?;
-                count += 1;
+            match self
+                .enter(each, range, index)
+                .and_then(|is_let_through| if is_let_through { round(self) } else { Ok(()) })
+            {
+                Err(fault) if fault.is_fatal() => return Err(fault),
+                latest => outcome = outcome.and(latest),
             }
         }
+        outcome
+    }
+
+    fn exists_one(&mut self, each: &Loop, range: &Range<'a>) -> Outcome<Val<'a>> {
+        let mut count = 0;
         self.meter.charge(1)?;
+        self.rounds(each, range, |this| {
+            let holds = this.value(&each.body)?.bool()?;
+            count += u64::from(holds);
+            this.meter.charge(2 * u64::from(holds))
+        })?;
         Ok((count == 1).into())
     }
 
     fn transform_list(&mut self, each: &Loop, range: &Range<'a>) -> Outcome<Vec<Val<'a>>> {
         let cost = if each.body.constant().is_some() { 2 } else { 2 + LIST_COST };
         let mut items = Vec::new();
-        for index in 0..range.items.len() {
-            if self.enter(each, range, index)? {
-                self.meter.charge(cost)?;
-                items.push(self.value(&each.body)?);
-            }
-        }
+        self.rounds(each, range, |this| {
+            this.meter.charge(cost)?;
+            this.value(&each.body).map(|item| items.push(item))
+        })?;
         Ok(items)
     }
 
     fn transform_map(&mut self, each: &Loop, range: &Range<'a>) -> Outcome<Val<'a>> {
         let mut entries = Entries::default();
-        for index in 0..range.items.len() {
-            if !self.enter(each, range, index)? {
-                continue;
-            }
-            self.meter.charge(if each.fold == Fold::Map { 3 } else { 2 })?;
-            let value = self.value(&each.body)?;
+        self.rounds(each, range, |this| {
+            this.meter.charge(if each.fold == Fold::Map { 3 } else { 2 })?;
+            let value = this.value(&each.body)?;
             let added = match each.fold {
-                Fold::Map => vec![(self.variables[range.first_slot].clone()?, value)],
-                _ => value.map()?.entries(self.meter)?,
+                Fold::Map => vec![(this.variables[range.first_slot].clone()?, value)],
+                _ => value.map()?.entries(this.meter)?,
             };
-            for (key, value) in added {
-                if !entries.insert(key, value, self.meter)? {
-                    return Err(Fault::Error("two entries of a map have the same key"));
-                }
-            }
-        }
+            added.into_iter().try_for_each(|(key, value)| {
+                let is_new = entries.insert(key, value, this.meter)?;
+                is_new.then_some(()).ok_or(Fault::Error("two entries of a map have the same key"))
+            })
+        })?;
         Ok(entries.into())
     }
 }

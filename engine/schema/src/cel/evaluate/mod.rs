@@ -126,8 +126,7 @@ impl<'a> Evaluator<'a, '_> {
             _ => (Some(operand), access == Access::Optional),
         };
         let found = container.map_or(Ok(None), |container| look_up(self, container));
-        let is_free =
-            container.is_none() || (is_optional && access != Access::Test && matches!(found, Ok(None)));
+        let is_free = is_optional && matches!(found, Ok(None));
         self.meter.charge((!is_free).into())?;
         match access {
             Access::Test => Ok(found?.is_some().into()),

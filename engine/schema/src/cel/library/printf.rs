@@ -114,7 +114,7 @@ fn whole(verb: char, is_negative: bool, magnitude: u64) -> String {
     }
 }
 
-/// The server writes these for an American reader: `1,234.50` and `1.234500 × 10⁰³`.
+/// The server writes these for an American reader: `1,234.50` and `1.234500×10⁰³`.
 fn fractional(verb: char, precision: usize, number: f64) -> String {
     let sign = if number < 0.0 { "-" } else { "" };
     if !number.is_finite() {
@@ -137,7 +137,7 @@ fn scientific(number: f64) -> String {
     let (sign, exponent) = exponent.strip_prefix('-').map_or(("", exponent), |exponent| ("⁻", exponent));
     let raised: String =
         format!("{exponent:0>2}").bytes().map(|digit| RAISED[usize::from(digit - b'0')]).collect();
-    format!("{mantissa}\u{202f}×\u{202f}10{sign}{raised}")
+    format!("{mantissa}×10{sign}{raised}")
 }
 
 /// What `%s` writes.
