@@ -1,7 +1,7 @@
 //! All kinds that a run knows the schema of, and those that it met and did not know.
 
-use std::collections::BTreeSet;
-use std::sync::{Mutex, PoisonError};
+use std::collections::BTreeMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use serde::Deserialize;
 use tenon_pipeline::Schemas;
@@ -25,9 +25,9 @@ pub enum MissingSchemas {
     Error,
 }
 
-/// The kinds that were not checked, each as its group and name.
+/// The kinds that were not checked, by group and name, each with the kind that it may be a typo of.
 #[derive(Default)]
-pub struct Unchecked(Mutex<BTreeSet<(String, String)>>);
+pub struct Unchecked(Mutex<BTreeMap<(String, String), Option<String>>>);
 
 #[derive(Clone, Copy)]
 pub struct Kinds<'a> {
@@ -47,30 +47,35 @@ impl<'a> Kinds<'a> {
 
     /// Like [`Self::find`], for a kind that ought to be checked.
     pub fn require(&self, group: &str, kind: &str) -> Result<Option<&'a Crd>, Diagnostic> {
-        match (self.find(group, kind)?, self.missing) {
-            (None, MissingSchemas::Note) => {
-                let mut unchecked = self.unchecked.0.lock().unwrap_or_else(PoisonError::into_inner);
-                unchecked.insert((group.to_owned(), kind.to_owned()));
-                Ok(None)
-            }
-            (None, MissingSchemas::Error) => {
-                let error =
-                    Diagnostic::error(CODE, format!("no schema of {} is loaded", full_name(group, kind)));
-                let help = self.nearest(group, kind).map(|name| format!("did you mean `{name}`?"));
-                Err(error.help(help.as_deref().unwrap_or(HELP)))
-            }
-            (known, _) => Ok(known),
+        if let Some(crd) = self.find(group, kind)? {
+            return Ok(Some(crd));
         }
+        let key = (group.to_owned(), kind.to_owned());
+        if self.unchecked().contains_key(&key) {
+            return Ok(None);
+        }
+        let nearest = self.nearest(group, kind);
+        // No API group has two kinds that differ only in capitals.
+        let is_misspelt = nearest.as_ref().is_some_and(|name| name.eq_ignore_ascii_case(kind));
+        if self.missing == MissingSchemas::Note && !is_misspelt {
+            self.unchecked().insert(key, nearest);
+            return Ok(None);
+        }
+        let error = Diagnostic::error(CODE, format!("no schema of {} is loaded", full_name(group, kind)));
+        Err(error.help(nearest.map_or_else(|| HELP.to_owned(), |name| format!("did you mean `{name}`?"))))
+    }
+
+    fn unchecked(&self) -> MutexGuard<'a, BTreeMap<(String, String), Option<String>>> {
+        self.unchecked.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The one note that lists the kinds which were not checked.
     pub fn unchecked_note(&self) -> Option<Diagnostic> {
-        let unchecked = self.unchecked.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let describe = |(group, kind): &(String, String)| match self.nearest(group, kind) {
+        let describe = |((group, kind), nearest): (&(String, String), &Option<String>)| match nearest {
             Some(name) => format!("{} (did you mean {name}?)", full_name(group, kind)),
             None => full_name(group, kind),
         };
-        let names: Vec<_> = unchecked.iter().map(describe).collect();
+        let names: Vec<_> = self.unchecked().iter().map(describe).collect();
         let message =
             format!("not checked, since no schema is loaded (see `--schemas`): {}", names.join(", "));
         (!names.is_empty()).then(|| Diagnostic::new(Severity::Note, CODE, message))

@@ -42,7 +42,17 @@ impl Validator<'_> {
         let mut validated = match self.schemas.of(object) {
             Ok(Some(crd)) => {
                 let admission = crd.admit(object, old, write);
-                let findings = admission.violations.into_iter().map(|each| self.finding(each)).collect();
+                // What is wrong in a status that was only observed is no fault of this write.
+                let is_written = |each: &Violation| {
+                    object.contains_key("status")
+                        || !each.path.segments().starts_with(Path::of(&["status"]).segments())
+                };
+                let findings = admission
+                    .violations
+                    .into_iter()
+                    .filter(is_written)
+                    .map(|each| self.finding(each))
+                    .collect();
                 Validated { stored: Some(admission.object), findings }
             }
             Ok(None) => Validated { stored: None, findings: Vec::new() },
@@ -51,7 +61,15 @@ impl Validator<'_> {
                 Validated { stored: None, findings: vec![error.at(kind.flatten())] }
             }
         };
-        validated.findings.extend(self.validate_wrapped(object, old));
+        let mut wrapped = self.validate_wrapped(object, old);
+        // The wrapper's own schema covers the metadata of its manifest.
+        wrapped.retain(|new| {
+            !validated
+                .findings
+                .iter()
+                .any(|known| (known.code, known.location()) == (new.code, new.location()))
+        });
+        validated.findings.extend(wrapped);
         validated
     }
 

@@ -45,9 +45,9 @@ fn result(finding: &Diagnostic) -> Map {
     }
 }
 
-/// In SARIF's text `[a](b)` is a link. Names from a claim must not make one.
+/// In SARIF's text `[a](b)` is a link and `{0}` a placeholder. Names from a claim must make neither.
 fn message(text: &str) -> Map {
-    map! { "text" => text.replace("](", "] (") }
+    map! { "text" => text.replace("](", "] (").replace('{', "{{").replace('}', "}}") }
 }
 
 fn place(Label { location, .. }: &Label) -> Map {

@@ -1,7 +1,7 @@
 //! Everything that can be known of a fleet before it is merged.
 
+use std::cell::RefCell;
 use std::ops::ControlFlow;
-use std::path::Path;
 use std::time::Duration;
 
 use rayon::prelude::*;
@@ -12,6 +12,7 @@ use tenon_value::{Diagnostic, Manifest, Object, Value};
 use super::render::Allowed;
 use super::{Fleet, Outcome};
 use crate::Report;
+use crate::catalog::CompositionEntry;
 use crate::report::Collector;
 
 impl Fleet {
@@ -21,7 +22,9 @@ impl Fleet {
     pub fn check(&self, timeout: Duration, loading: Vec<Diagnostic>) -> Report {
         let mut collector = Collector::default();
         loading.into_iter().chain(self.check_definitions()).for_each(|finding| _ = collector.add(finding));
-        self.analyse().into_iter().for_each(|finding| collector.add_analysed(finding));
+        let (analysed, unusable): (Vec<_>, Vec<_>) =
+            self.catalog.compositions.par_iter().map(|entry| self.analyse(entry)).unzip();
+        analysed.into_iter().flatten().for_each(|finding| collector.add_analysed(finding));
         let findings_of = |outcome: Outcome<'_>| {
             (outcome.subject(), Vec::from_iter(outcome.warnings.into_iter().chain(outcome.result.err())))
         };
@@ -29,6 +32,7 @@ impl Fleet {
             findings.into_iter().for_each(|finding| collector.add_for(&claim, finding));
             ControlFlow::<()>::Continue(())
         });
+        unusable.into_iter().flatten().for_each(|error| collector.add_if_unsaid(error));
         self.kinds().unchecked_note().into_iter().for_each(|note| _ = collector.add(note));
         let (compositions, objects) = (self.catalog.compositions.len(), self.members.len());
         Report { compositions, objects, ..collector.finish(&self.allow) }
@@ -46,34 +50,39 @@ impl Fleet {
         all.filter(has_schema).flat_map(|manifest| validate(manifest, None, &kinds).findings).collect()
     }
 
-    fn analyse(&self) -> Vec<Diagnostic> {
-        let findings = self.catalog.compositions.par_iter().flat_map(|entry| match &entry.composition {
-            Ok(composition) => {
-                analysis::analyse(composition, &Analysed { fleet: self, folder: &entry.folder })
-            }
-            Err(error) => vec![error.clone()],
-        });
-        findings.collect()
+    /// The faults in a Composition's templates, and the errors of the schemas that were wanted to find them.
+    fn analyse(&self, entry: &CompositionEntry) -> (Vec<Diagnostic>, Vec<Diagnostic>) {
+        let project = Analysed { fleet: self, entry, unusable: RefCell::default() };
+        match &entry.composition {
+            Ok(composition) => (analysis::analyse(composition, &project), project.unusable.take()),
+            Err(error) => (vec![error.clone()], Vec::new()),
+        }
     }
 }
 
-/// The fleet as the Composition in one folder sees it.
+/// The fleet as one Composition sees it.
 struct Analysed<'a> {
     fleet: &'a Fleet,
-    folder: &'a Path,
+    entry: &'a CompositionEntry,
+    unusable: RefCell<Vec<Diagnostic>>,
 }
 
 impl analysis::Project for Analysed<'_> {
     fn schema(&self, api_version: &str, kind: &str) -> Option<Value> {
         let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
-        self.fleet.kinds().require(group, kind).ok()??.schema(version)
+        let crd = self.fleet.kinds().require(group, kind).map_err(|error| {
+            let place =
+                error.labels.is_empty().then(|| self.entry.manifest.origin.field(&["metadata", "name"]));
+            self.unusable.borrow_mut().push(error.at(place));
+        });
+        crd.ok()??.schema(version)
     }
 
     fn builtin(&self, step: &PipelineStep) -> Option<Builtin> {
-        self.fleet.functions(self.folder).builtin(step)
+        self.fleet.functions(&self.entry.folder).builtin(step)
     }
 
     fn files<'a>(&'a self, step: &'a PipelineStep) -> Box<dyn TemplateFiles + 'a> {
-        Box::new(self.fleet.folders.of_step(step, self.folder))
+        Box::new(self.fleet.folders.of_step(step, &self.entry.folder))
     }
 }

@@ -43,11 +43,16 @@ impl Pass<'_> {
     }
 
     fn wrong_scope(&self, object: &Map, schemas: &dyn Schemas) -> Option<Diagnostic> {
-        let problem = match (schemas.of(object).ok()??.is_namespaced(), self.xr.namespace()) {
-            (true, _) if object.namespace().is_empty() => "is namespaced, but has no `metadata.namespace`",
-            (false, namespace) if !namespace.is_empty() => {
-                "is cluster-scoped, so a namespaced XR cannot compose it"
+        // An XR that is written with no namespace may still get one from `kubectl`.
+        let xr_is_namespaced = match schemas.of(&self.xr) {
+            Ok(Some(crd)) => crd.is_namespaced(),
+            _ => (!self.xr.namespace().is_empty()).then_some(true)?,
+        };
+        let problem = match (schemas.of(object).ok()??.is_namespaced(), xr_is_namespaced) {
+            (true, false) if object.namespace().is_empty() => {
+                "is namespaced, but has no `metadata.namespace`"
             }
+            (false, true) => "is cluster-scoped, so a namespaced XR cannot compose it",
             _ => return None,
         };
         Some(Diagnostic::error("wrong-scope", format!("this {} {problem}", object.kind())))
