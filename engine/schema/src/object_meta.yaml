@@ -28,7 +28,7 @@ properties:
         apiVersion: {type: string}
         kind: {type: string}
         name: {type: string}
-        uid: {type: string}
+        uid: {type: string, default: ""}
         controller: {type: boolean}
         blockOwnerDeletion: {type: boolean}
   uid: {type: string}

@@ -4,7 +4,7 @@ use tenon_value::{List, Map, Value};
 
 use super::lists;
 use super::report::{Report, Trail};
-use crate::node::{ListType, Node};
+use crate::node::{ListType, Node, Type};
 use crate::resource;
 
 fn field_of<'n>(map: &'n Node, name: &str, is_root: bool) -> Option<&'n Node> {
@@ -37,9 +37,14 @@ pub(super) fn check_body(value: &Value, node: &Node, at: &Trail<'_>, report: &mu
     }
 }
 
-/// A merge does not tell whole numbers from others.
+/// A merge does not tell whole numbers from others, and takes any scalar where a string has a format.
 fn is_mergeable(value: &Value, node: &Node) -> bool {
-    node.kind.allows(value) || (matches!(value, Value::Float(_)) && node.kind.allows(&Value::Int(0)))
+    match (node.kind, value) {
+        (kind, _) if kind.allows(value) => true,
+        (_, Value::Map(_) | Value::List(_)) => false,
+        (Type::Integer, Value::Float(_)) | (Type::IntOrString, _) => true,
+        (kind, _) => kind == Type::String && !matches!(node.schema["format"].text(), "" | "byte"),
+    }
 }
 
 fn check_identifiable(item: &Value, list: &Node, node: &Node, at: &Trail<'_>, report: &mut Report) {
@@ -63,6 +68,15 @@ fn check_identifiable(item: &Value, list: &Node, node: &Node, at: &Trail<'_>, re
         }
         _ => {}
     }
+}
+
+/// The server overwrites the time before anything reads it.
+pub(super) fn without_creation_time(body: &Map) -> Map {
+    let mut body = body.clone();
+    if body["metadata"].get("creationTimestamp").is_some() {
+        body.child("metadata").remove("creationTimestamp");
+    }
+    body
 }
 
 pub(super) fn merge(stored: &Map, body: &Map, root: &Node) -> Map {

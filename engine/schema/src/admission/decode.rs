@@ -7,20 +7,23 @@ use super::report::{Report, Trail};
 use crate::node::{Additional, Node, Type};
 use crate::{formats, resource};
 
-/// What becomes of a field that is null, may not be, and has no default.
+/// How an object arrives.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Nulls {
-    Dropped,
-    /// It stays, for validation to refuse.
-    Kept,
+pub(super) enum Source {
+    /// Whole, in a request or from storage. A null that is not allowed and has no default is dropped.
+    Whole,
+    /// By server-side apply. Such a null stays, for validation to refuse.
+    Applied,
 }
 
 pub(super) struct Decoder<'r> {
-    pub report: &'r mut Report,
-    pub nulls: Nulls,
+    report: &'r mut Report,
+    source: Source,
     /// Built-in kinds and metadata are read into Go structs: types are checked at once, null is fine anywhere, and
     /// the schema's defaults mean nothing.
-    pub is_typed: bool,
+    is_typed: bool,
+    /// Whether a schema further out preserves unknown fields.
+    is_within_open: bool,
 }
 
 enum Change {
@@ -29,7 +32,11 @@ enum Change {
     Replace(Value),
 }
 
-impl Decoder<'_> {
+impl<'r> Decoder<'r> {
+    pub fn new(report: &'r mut Report, source: Source, is_typed: bool) -> Self {
+        Self { report, source, is_typed, is_within_open: false }
+    }
+
     pub fn object(&mut self, object: &Map, root: &Node) -> Map {
         self.map(object, Some(root), false, &Trail::Root).unwrap_or_else(|| object.clone())
     }
@@ -47,11 +54,32 @@ impl Decoder<'_> {
                 return Some(Value::Null);
             } else if !self.is_typed && value.is_null() && !node.is_nullable {
                 return node.default.clone();
-            } else if !node.kind.allows(value) {
-                // It will be refused whole, so what is in it does not matter.
+            } else if !self.is_typed && !node.kind.allows(value) {
+                self.report_misfit(value, node, preserves, at);
                 return None;
             }
         }
+        self.contents(value, node, preserves, at)
+    }
+
+    /// The fields in a value of the wrong type are unknown ones, which are refused even in a `status` that is not
+    /// validated. The type is the better thing to report.
+    fn report_misfit(&mut self, value: &Value, node: &Node, preserves: bool, at: &Trail<'_>) {
+        let before = self.report.count();
+        self.contents(value, Some(node), preserves, at);
+        if self.report.count() > before {
+            self.report.retract(before).for_each(drop);
+            self.report.wrong_type(at, node.kind, value);
+        }
+    }
+
+    fn contents(
+        &mut self,
+        value: &Value,
+        node: Option<&Node>,
+        preserves: bool,
+        at: &Trail<'_>,
+    ) -> Option<Value> {
         match value {
             Value::Map(map) => self.map(map, node, preserves, at).map(Value::Map),
             Value::List(items) => self.list(items, node, preserves, at).map(Value::List),
@@ -76,6 +104,8 @@ impl Decoder<'_> {
             return None;
         }
         let (mut changed, mut removed): (Option<Map>, _) = (None, Vec::new());
+        let was_within_open = self.is_within_open;
+        self.is_within_open |= preserves;
         for (name, value) in map {
             match self.field(name, value, node, preserves, at) {
                 Change::None => {}
@@ -85,6 +115,7 @@ impl Decoder<'_> {
                 }
             }
         }
+        self.is_within_open = was_within_open;
         for (name, default) in node.into_iter().filter(|_| !self.is_typed).flat_map(Node::defaults) {
             if !map.contains_key(name) {
                 changed.get_or_insert_with(|| map.clone()).insert(name.clone(), default.clone());
@@ -117,6 +148,10 @@ impl Decoder<'_> {
             Some(_) => {}
             None if map.is_some_and(|map| matches!(map.additional, Additional::Allowed(_))) => {}
             None if preserves => return Change::None,
+            None if self.drops_silently(map, at) => {
+                self.report.dropped_field(at, name);
+                return Change::Remove;
+            }
             None => {
                 let known = map.into_iter().flat_map(|map| map.names.keys()).map(|name| name.as_str());
                 let common = ["apiVersion", "kind", "metadata"].into_iter().filter(|_| is_resource);
@@ -127,8 +162,14 @@ impl Decoder<'_> {
         self.value(value, node, self.is_typed && node.is_none(), &here).map_or(Change::None, Change::Replace)
     }
 
+    /// Apply takes any field where a schema names none, or inside one that is open. It is pruned when it is stored.
+    fn drops_silently(&self, map: Option<&Node>, at: &Trail<'_>) -> bool {
+        let is_open = self.is_within_open || (!at.is_root() && map.is_none_or(|map| map.names.is_empty()));
+        self.source == Source::Applied && !self.is_typed && is_open
+    }
+
     fn drops_null(&self, node: &Node) -> bool {
-        self.nulls == Nulls::Dropped && !self.is_typed && !node.is_nullable && node.default.is_none()
+        self.source == Source::Whole && !self.is_typed && !node.is_nullable && node.default.is_none()
     }
 
     /// A built-in kind's schema says nothing at all of a field that holds any JSON.
@@ -139,7 +180,7 @@ impl Decoder<'_> {
 
     /// `apiVersion`, `kind` or `metadata`.
     fn common_field(&mut self, value: &Value, node: &Node, at: &Trail<'_>) -> Change {
-        let mut typed = Decoder { report: self.report, nulls: self.nulls, is_typed: true };
+        let mut typed = Decoder::new(self.report, self.source, true);
         let changed = typed.value(value, Some(node), false, at);
         match changed.as_ref().unwrap_or(value) {
             Value::Map(metadata) => {

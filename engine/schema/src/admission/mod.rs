@@ -15,7 +15,7 @@ mod values;
 
 use tenon_value::{Map, Object, Path, Severity, Value};
 
-use self::decode::{Decoder, Nulls};
+use self::decode::{Decoder, Source};
 use self::old::Old;
 pub use self::report::{MAX_VIOLATIONS, Violation};
 use self::report::{Report, Trail, suggestion};
@@ -92,6 +92,10 @@ fn served_version<'c>(crd: &'c Crd, object: &Map, report: &mut Report) -> Option
     None
 }
 
+fn has_null(value: &Value) -> bool {
+    value.is_null() || value.items().iter().any(has_null) || value.entries().any(|(_, value)| has_null(value))
+}
+
 struct Request<'c> {
     crd: &'c Crd,
     version: &'c Version,
@@ -107,15 +111,24 @@ impl Request<'_> {
         let is_name_generated = self.settle_identity(&mut object, old.as_ref(), report);
         let whole = Value::Map(object);
         self.validate(&whole, old.map(Value::Map).as_ref(), report);
-        let mut object = whole.as_map().cloned().unwrap_or_default();
+        let mut object = self.read_back(whole);
         if is_name_generated {
             object.child("metadata").remove("name");
         }
         object
     }
 
-    fn decode(&self, object: &Map, nulls: Nulls, report: &mut Report) -> Map {
-        Decoder { report, nulls, is_typed: self.crd.is_built_in() }.object(object, self.root)
+    /// Reading from storage drops the nulls that validation let by, and defaults a `status` that was left out.
+    fn read_back(&self, mut object: Value) -> Map {
+        let lacks_default = self.root.defaults().any(|(name, _)| object.get(name).is_none());
+        if lacks_default || (self.write != Write::Create && has_null(&object)) {
+            return self.decode(object.make_map(), Source::Whole, &mut Report::default());
+        }
+        std::mem::take(object.make_map())
+    }
+
+    fn decode(&self, object: &Map, source: Source, report: &mut Report) -> Map {
+        Decoder::new(report, source, self.crd.is_built_in()).object(object, self.root)
     }
 
     /// The old object as the server reads it from storage.
@@ -124,18 +137,19 @@ impl Request<'_> {
         if old.is_none() {
             stored.remove("status");
         }
-        Some(self.decode(&stored, Nulls::Dropped, &mut Report::default()))
+        Some(self.decode(&stored, Source::Whole, &mut Report::default()))
     }
 
     fn decoded(&self, body: &Map, old: Option<&Map>, report: &mut Report) -> Map {
         if self.write == Write::Create {
-            return self.decode(body, Nulls::Dropped, report);
+            return self.decode(body, Source::Whole, report);
         }
         apply::check_body(&body.clone().into(), self.root, &Trail::Root, report);
+        let body = &apply::without_creation_time(body);
         // Faults are reported from the body, where the items of lists are in their author's places.
-        let decoded = self.decode(body, Nulls::Kept, report);
+        let decoded = self.decode(body, Source::Applied, report);
         let Some(old) = old else { return decoded };
-        self.decode(&apply::merge(old, body, self.root), Nulls::Kept, &mut Report::default())
+        self.decode(&apply::merge(old, body, self.root), Source::Applied, &mut Report::default())
     }
 
     /// Where `status` is a subresource, a write changes either it or the rest.
@@ -195,13 +209,8 @@ impl Request<'_> {
             extensions::check_replicas(object, self.version.scale["specReplicasPath"].text(), &at, report);
             extensions::check_embedded(object, root, report);
         } else if let Some((status, node)) = object.get("status").zip(root.property("status")) {
-            values::check(
-                status,
-                node,
-                correlated.and_then(|old| old.field("status")),
-                &at.field("status"),
-                report,
-            );
+            let old = old.map(|old| Old { value: &old["status"], node });
+            values::check(status, node, old, &at.field("status"), report);
         }
         extensions::check_replicas(object, self.version.scale["statusReplicasPath"].text(), &at, report);
         extensions::check_lists(object, root, old, report);

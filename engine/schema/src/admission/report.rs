@@ -127,6 +127,16 @@ impl Report {
             .help(|| suggestion(name, known));
     }
 
+    pub fn dropped_field(&mut self, at: &Trail<'_>, name: &str) {
+        let message = format!("{at} has no field `{name}`, and the API server would drop it without a word");
+        let help =
+            Some("add it to the schema, or set `x-kubernetes-preserve-unknown-fields` there".to_owned());
+        self.warn(Violation {
+            help,
+            ..Violation::new(Severity::Warning, "unknown-field", at.field(name).path(), message)
+        });
+    }
+
     pub fn missing_field(&mut self, at: &Trail<'_>) -> Added<'_> {
         self.error("missing-field", at, "is required").blocking()
     }

@@ -9,7 +9,8 @@ pub(super) fn is_address(text: &str) -> bool {
         let dotted = format!(r"{letter}+(?:\.{letter}+)*");
         let quoted = r#"(?:[^\x00-\x08\x0a-\x1f\x7f"\\]|\\[^\x00-\x08\x0a-\x1f\x7f])"#;
         let comments = format!(r"{space}(?:\((?:[^()\\]|\\.|\([^()]*\))*\){space})*");
-        let domain = format!(r"(?:{dotted}|\[[0-9.]+\]|\[[0-9a-fA-F.]*:[0-9a-fA-F:.]+\])");
+        let byte = "(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])";
+        let domain = format!(r"(?:{dotted}|\[(?:{byte}\.){{3}}{byte}\]|\[[0-9a-fA-F.]*:[0-9a-fA-F:.]+\])");
         let bare = format!(r#"{space}(?:{dotted}|"{quoted}+")@{space}{domain}"#);
         let name = format!(r#"(?:(?:{letter}|\.|"{quoted}*"){space})+{comments}"#);
         let mailbox = format!(r"(?:{bare}|{space}(?:{name})?<{bare}>){comments}");
