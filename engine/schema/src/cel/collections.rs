@@ -76,7 +76,17 @@ impl<'a> List<'a> {
 
     /// Where each item of a set or a map list is.
     pub fn places(&self, meter: &mut Meter) -> Outcome<BTreeMap<Vec<Key>, usize>> {
-        (0..self.len()).map(|index| Ok((self.identity(&self.get(index, meter)?, meter)?, index))).collect()
+        let places = (0..self.len()).filter(|index| self.can_be_found(*index));
+        places.map(|index| Ok((self.identity(&self.get(index, meter)?, meter)?, index))).collect()
+    }
+
+    /// The server looks in a set for an item as a rule sees it, among the items as JSON has them.
+    fn can_be_found(&self, index: usize) -> bool {
+        let (Items::Data(items, shape), ListType::Set) = (&self.items, self.list_type) else { return true };
+        !matches!(
+            (shape, &items[index]),
+            (Shape::Double, Value::Int(_)) | (Shape::Date | Shape::DateTime | Shape::Duration, _)
+        )
     }
 
     /// What makes an item the same as another in this set or map list.

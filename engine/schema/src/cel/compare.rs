@@ -10,6 +10,9 @@ use super::meter::{Fault, Meter, Outcome};
 use super::shape::{Fields, ListType, Shape};
 use super::val::Val;
 
+const SUM_ON_THE_RIGHT: Fault =
+    Fault::Error("Kubernetes cannot take the result of `add` or `sub` to the right of `==`; use `compareTo`");
+
 /// `==`. The left side decides whether the order of a list's items counts.
 pub fn equal<'a>(left: &Val<'a>, right: &Val<'a>, meter: &mut Meter) -> Outcome<bool> {
     meter.read(left.byte_count().min(right.byte_count()))?;
@@ -23,9 +26,13 @@ pub fn equal<'a>(left: &Val<'a>, right: &Val<'a>, meter: &mut Meter) -> Outcome<
         (Val::Url(left), Val::Url(right)) => left == right,
         (Val::Ip(left), Val::Ip(right)) => left == right,
         (Val::Cidr(left), Val::Cidr(right)) => left == right,
+        (Val::Quantity(_), Val::Quantity(right)) if right.is_sum => return Err(SUM_ON_THE_RIGHT),
         (Val::Quantity(left), Val::Quantity(right)) => left.compare(right).is_eq(),
         (Val::Semver(left), Val::Semver(right)) => left.compare(right).is_eq(),
         (Val::Format(left), Val::Format(right)) => left.name == right.name,
+        (_, Val::Null) => false,
+        (Val::List(list), _) if !list.is_built() => return Err(Fault::WrongType),
+        (Val::Map(map), _) if !map.is_built() => return Err(Fault::WrongType),
         _ => order(left, right) == Ok(Ordering::Equal),
     })
 }

@@ -55,7 +55,7 @@ impl Shape {
         let inner = |keyword: &str| Box::new(Self::new(&schema[keyword], false));
         match (schema["type"].text(), schema["format"].text()) {
             _ if is_on("x-kubernetes-int-or-string") => Self::IntOrString,
-            ("object", _) if !is_resource && !schema["additionalProperties"].is_null() => {
+            ("object", _) if !is_resource && schema["additionalProperties"].as_map().is_some() => {
                 Self::Map(inner("additionalProperties"))
             }
             ("object", _) => Self::Object(Fields::new(&schema["properties"], is_resource)),

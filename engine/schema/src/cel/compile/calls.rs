@@ -114,17 +114,13 @@ impl<'s> Compiler<'s> {
     }
 
     /// Where both the template and the list are literals, the server checks them against each other.
-    fn check_format(&mut self, template: &Node, list: &IdedExpr) -> Checked<()> {
-        let (Some(Val::String(template)), Expr::List(list)) = (template.constant(), &list.expr) else {
-            return Ok(());
-        };
-        // Only paths and scalars are compiled again: with calls, nested formats would take exponential time.
-        let types = list.elements.iter().map(|item| match item.expr {
-            Expr::Literal(_) => Ok(self.expression(item)?.of),
-            _ if dotted_name(item).is_some() => Ok(self.expression(item)?.of),
-            _ => Ok(Type::Open),
-        });
-        printf::check(template, &types.collect::<Checked<Vec<_>>>()?).map_err(|fault| fault.to_string())
+    fn check_format(&self, template: &Node, list: &IdedExpr) -> Checked<()> {
+        match (template.constant(), &list.expr) {
+            (Some(Val::String(template)), Expr::List(_)) => {
+                printf::check(template, &self.last_list).map_err(|fault| fault.to_string())
+            }
+            _ => Ok(()),
+        }
     }
 }
 

@@ -31,10 +31,13 @@ impl<'s> Typed<'s> {
 
 impl<'s> Compiler<'s> {
     pub(super) fn list(&mut self, list: &ListExpr) -> Checked<Typed<'s>> {
-        let (mut items, mut of) = (Vec::new(), Type::Open);
-        for (index, item) in list.elements.iter().enumerate() {
-            items.push(self.item(item, list.optional_indices.binary_search(&index).is_ok(), &mut of)?);
-        }
+        let mut of = Type::Open;
+        let items = list.elements.iter().enumerate();
+        let items = items.map(|(index, item)| {
+            self.item(item, list.optional_indices.binary_search(&index).is_ok(), &mut of)
+        });
+        let (items, types): (Vec<_>, _) = items.collect::<Checked<_>>()?;
+        self.last_list = types;
         let is_constant = items.iter().all(|item| item.value.constant().is_some());
         let list = Typed::new(Op::List(items), Type::list(of));
         if is_constant { list.folded() } else { Ok(list) }
@@ -46,8 +49,8 @@ impl<'s> Compiler<'s> {
             let EntryExpr::MapEntry(entry) = &entry.expr else {
                 return Err("it builds a protobuf message".into());
             };
-            let key = self.item(&entry.key, false, &mut keys)?.value;
-            entries.push((key, self.item(&entry.value, entry.optional, &mut values)?));
+            let key = self.item(&entry.key, false, &mut keys)?.0.value;
+            entries.push((key, self.item(&entry.value, entry.optional, &mut values)?.0));
         }
         let is_constant =
             entries.iter().all(|(key, item)| key.constant().and(item.value.constant()).is_some());
@@ -56,7 +59,12 @@ impl<'s> Compiler<'s> {
     }
 
     /// Compiles an item, and takes its type into that of the items so far.
-    fn item(&mut self, syntax: &IdedExpr, is_optional: bool, all: &mut Type<'s>) -> Checked<Item> {
+    fn item(
+        &mut self,
+        syntax: &IdedExpr,
+        is_optional: bool,
+        all: &mut Type<'s>,
+    ) -> Checked<(Item, Type<'s>)> {
         let Typed { node, of } = self.expression(syntax)?;
         let of = match of {
             Type::Optional(value) if is_optional => (*value).clone(),
@@ -69,6 +77,6 @@ impl<'s> Compiler<'s> {
             return Err(format!("a literal mixes {all} and {of}"));
         }
         *all = all.common(&of).unwrap_or(Type::Dyn);
-        Ok(Item { value: node, is_optional })
+        Ok((Item { value: node, is_optional }, of))
     }
 }

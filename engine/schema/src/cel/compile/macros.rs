@@ -70,6 +70,9 @@ impl<'s> Compiler<'s> {
     }
 
     fn each(&mut self, Macro { fold, range, variables, filter, body }: Macro) -> Checked<Typed<'s>> {
+        if variables.contains(&"__result__") {
+            return Err("the name `__result__` is reserved".to_owned());
+        }
         let range = self.expression(range)?;
         let types = match &range.of {
             Type::List(item) if variables.len() == 1 => [(**item).clone(), Type::Open],

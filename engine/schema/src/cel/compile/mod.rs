@@ -59,8 +59,13 @@ pub fn compile<'s>(text: &str, variables: &[(&str, Type<'s>)]) -> Checked<Compil
     stacker::maybe_grow(stack, stack, || {
         let syntax = parse(text)?;
         let scope = variables.iter().map(|(name, of)| ((*name).to_owned(), of.clone())).collect();
-        let mut compiler =
-            Compiler { scope, uses: vec![false; variables.len()], mixes_types: false, depth: 0 };
+        let mut compiler = Compiler {
+            scope,
+            uses: vec![false; variables.len()],
+            mixes_types: false,
+            last_list: Vec::new(),
+            depth: 0,
+        };
         Ok(Compiled { root: compiler.expression(&syntax)?, uses: compiler.uses })
     })
 }
@@ -79,6 +84,8 @@ struct Compiler<'s> {
     uses: Vec<bool>,
     /// Whether literals may hold items of several types, as they may only within a call of `format`.
     mixes_types: bool,
+    /// The types of the items of the list literal that was compiled last.
+    last_list: Vec<Type<'s>>,
     depth: u16,
 }
 
@@ -208,7 +215,7 @@ fn type_named<'s>(name: &str) -> Option<Typed<'s>> {
 
 /// `a.b.c` as one name, which may be that of a type or of a function's namespace.
 fn dotted_name(mut syntax: &IdedExpr) -> Option<String> {
-    const MAX_PARTS: usize = 8;
+    const MAX_PARTS: usize = 3;
     let mut name = String::new();
     for _ in 0..MAX_PARTS {
         match &syntax.expr {

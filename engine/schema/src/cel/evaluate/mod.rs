@@ -105,7 +105,8 @@ impl<'a> Evaluator<'a, '_> {
         self.step(&operand, access, missing, |this, operand| match (operand, this.value(key)?) {
             (Val::Map(map), key) => map.get(&key, this.meter),
             (Val::List(list), key) => {
-                let Some(Key::Whole(index)) = Key::of(&key) else { return Err(Fault::WrongType) };
+                let key = Key::of(&key).filter(|_| list.is_built() || matches!(key, Val::Int(_)));
+                let Some(Key::Whole(index)) = key else { return Err(Fault::WrongType) };
                 let index = usize::try_from(index).ok().filter(|index| *index < list.len());
                 index.map(|index| list.get(index, this.meter)).transpose()
             }

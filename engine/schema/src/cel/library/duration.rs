@@ -25,6 +25,7 @@ pub(super) fn register(table: &mut Table) {
     table.add("duration(string) -> duration", UNIT, |args, _| {
         parse(args[0].text()?).map(Val::Duration).ok_or(Fault::Error("a string is not a duration"))
     });
+    table.add("duration(int) -> duration", UNIT, |_, _| Err(Fault::Error("a number has no unit of time")));
     table.add("duration.getHours() -> int", UNIT, |args, _| Ok((args[0].duration()? / HOUR).into()));
     table.add("duration.getMinutes() -> int", UNIT, |args, _| {
         Ok((args[0].duration()? / (60 * SECOND)).into())

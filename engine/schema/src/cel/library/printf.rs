@@ -178,11 +178,12 @@ fn nested(value: &Val, meter: &mut Meter) -> Outcome<String> {
 }
 
 fn escape_unprintable(character: char, out: &mut String) {
+    // After a letter, so that Rust leaves combining marks alone as Go does.
+    let is_printable = || format!("a{character}").escape_debug().count() == 2;
     match u32::from(character) {
         code if character.is_ascii_control() => *out += &format!("\\x{code:02x}"),
-        code if character.is_control() || (character.is_whitespace() && character != ' ') => {
-            *out += &format!("\\u{code:04x}");
-        }
-        _ => out.push(character),
+        _ if character.is_ascii() || is_printable() => out.push(character),
+        code @ ..=0xffff => *out += &format!("\\u{code:04x}"),
+        code => *out += &format!("\\U{code:08x}"),
     }
 }

@@ -20,6 +20,8 @@ pub struct Quantity {
     /// Whether Kubernetes holds it as 64 bits and a power of ten. Only then can it count as an integer, and
     /// only if that power is not negative: `1000m` and `1.5Gi` do not.
     is_compact: bool,
+    /// Whether it came from `add` or `sub`.
+    pub is_sum: bool,
 }
 
 enum Suffix {
@@ -75,7 +77,7 @@ fn add(args: &[Val], sign: i8) -> Outcome<Quantity> {
         () => &left.amount + right,
     };
     let fits = amount.as_bigint_and_scale().0.to_i64().is_some();
-    Ok(Quantity { amount, is_compact: left.is_compact && is_compact && fits })
+    Ok(Quantity { amount, is_compact: left.is_compact && is_compact && fits, is_sum: true })
 }
 
 /// The whole digits without leading zeros, the fraction's digits, and the suffix.
@@ -118,7 +120,7 @@ impl Quantity {
         if twos > 0 {
             amount = amount.min(i64::MAX.into());
         }
-        Ok(Self { amount: if text.starts_with('-') { -amount } else { amount }, is_compact })
+        Ok(Self { amount: if text.starts_with('-') { -amount } else { amount }, is_compact, is_sum: false })
     }
 
     fn into_val<'a>(self, meter: &mut Meter) -> Outcome<Val<'a>> {
