@@ -26,11 +26,11 @@ pub const MAX_MEMORY_BYTES: usize = 64 << 20;
 /// How much of the text given to `fail` is kept.
 pub const MAX_MESSAGE_BYTES: usize = 32 << 10;
 
-/// How much work the analysis of a template may do. A visited action or line is a few steps.
+/// How much work the analysis of a Composition's templates may do. A visited action or line is a few steps.
 pub const MAX_ANALYSIS_STEPS: usize = 4_000_000;
 
 /// How many findings of one template are reported.
-pub const MAX_FINDINGS: usize = 200;
+pub const MAX_FINDINGS: usize = 1_000;
 
 /// A limit that a template ran into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

@@ -6,7 +6,8 @@
 mod schemas;
 mod steps;
 
-use tenon_template::analysis::{Inventory, Kind, Setting};
+use tenon_template::analysis::{Budget, Inventory, Kind, Setting};
+use tenon_template::limits::MAX_FINDINGS;
 use tenon_value::{Diagnostic, Value};
 
 use crate::steps::Builtin;
@@ -33,7 +34,12 @@ pub fn analyse(composition: &Composition, project: &dyn Project) -> Vec<Diagnost
     let composite =
         Kind { api_version: reference["apiVersion"].text().into(), kind: reference["kind"].text().into() };
     let (schemas, anything) = (KnownSchemas::new(project), Inventory::anything());
-    let setting = Setting { composite: &composite, inventory: &anything, schemas: &schemas };
+    let setting = Setting {
+        composite: &composite,
+        inventory: &anything,
+        schemas: &schemas,
+        budget: &Budget::default(),
+    };
 
     let steps: Vec<_> = composition.steps().iter().map(|step| Step::read(step, project)).collect();
     let mut inventory = Inventory::default();
@@ -43,5 +49,17 @@ pub fn analyse(composition: &Composition, project: &dyn Project) -> Vec<Diagnost
     for (name, selector) in composition.steps().iter().flat_map(|step| &step.required_resources) {
         inventory.required.insert(steps::resource(name, &selector.api_version, &selector.kind));
     }
-    steps.iter().flat_map(|step| step.faults(Setting { inventory: &inventory, ..setting })).collect()
+
+    let setting = Setting { inventory: &inventory, budget: &Budget::default(), ..setting };
+    let mut faults = Vec::new();
+    for (step, written) in steps.iter().zip(composition.steps()) {
+        if faults.len() >= MAX_FINDINGS {
+            let message =
+                format!("after {MAX_FINDINGS} findings, this step and the later ones are not analysed");
+            faults.push(Diagnostic::warning("not-analysed", message).at(written.origin.field(&["step"])));
+            break;
+        }
+        faults.extend(step.faults(setting));
+    }
+    faults
 }

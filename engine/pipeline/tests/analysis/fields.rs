@@ -74,6 +74,7 @@ fn what_is_computed_is_silent() {
         "QUEUE\nspec:\n  {{ XR.spec.size }}:\n    x: 1\n  a{{ XR.spec.size }}: 1\n  «y»: 1",
         "QUEUE\nspec:\n{{ repeat 2 \" \" }}fifo: 1\n    x: 1",
         "{{ define \"t\" }}fifo: 1{{ end }}QUEUE\nspec: {{ include \"t\" . | nindent XR.spec.replicas }}",
+        "BUCKET\nspec:\n  forProvider:{{ .context.more }}\n    region: a",
         "QUEUE\n{{ .context.more }}\nspec:\n  forProvider: {}",
         "{{ if XR.spec.public }}\nQUEUE\n{{ else }}\nBUCKET\n{{ end }}\nspec:\n  {{ if XR.spec.public }}fifo{{ else }}forProvider{{ end }}: {}",
         "BUCKET\nspec:\n  forProvider:\n{{ if XR.spec.public }}\n    tags:\n{{ end }}{{ if XR.spec.public }}\n      a: b\n{{ end }}",

@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tenon_template::limits::MAX_FINDINGS;
 
-use crate::support::findings;
+use crate::support::{findings, findings_in_steps, step};
 
 fn codes(template: &str) -> Vec<&'static str> {
     findings(template).iter().map(|finding| finding.code).collect()
@@ -34,6 +34,8 @@ fn findings_past_the_limit_are_said_to_be_left_out() {
     assert_eq!(codes(&"{{ a }}".repeat(MAX_FINDINGS)).len(), MAX_FINDINGS);
     let found = codes(&"{{ a }}".repeat(2 * MAX_FINDINGS));
     assert_eq!((found.len(), found.last()), (MAX_FINDINGS + 1, Some(&"not-analysed")));
+    let found = findings_in_steps(&step(&"{{ a }}".repeat(MAX_FINDINGS / 2)).repeat(3));
+    assert_eq!((found.len(), found[MAX_FINDINGS].code), (MAX_FINDINGS + 1, "not-analysed"));
 }
 
 #[test]

@@ -31,6 +31,7 @@ fn names_that_are_partly_computed_are_patterns() {
     for composed in [
         "QUEUE\nNAMED jobs-{{ XR.spec.size }}",
         "QUEUE\nNAMED {{ printf \"jobs-%d\" XR.spec.replicas | quote }}",
+        "QUEUE\nNAMED {{ printf \"Jobs-%s\" XR.spec.size | lower | trunc 63 | trimSuffix \".\" }}",
         "QUEUE\nNAMED jobs-{{ range XR.spec.zones }}b{{ end }}",
         "QUEUE\nmetadata:\n  annotations:\n    {{ setResourceNameAnnotation (print \"jobs-\" XR.spec.size) }}",
         "{{ range list \"a\" \"b\" }}\n---\nQUEUE\nNAMED jobs-{{ . }}\n{{ end }}",

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use tenon_template::Delimiters;
-use tenon_template::analysis::{Inventory, Kind, Schemas, Setting, Template};
+use tenon_template::analysis::{Budget, Inventory, Kind, Schemas, Setting, Template};
 use tenon_value::{Severity, Value};
 
 use crate::public::{Case, cases};
@@ -33,6 +33,18 @@ struct Typo {
 struct Composite {
     kind: Kind,
     schema: Value,
+}
+
+impl Composite {
+    /// Whether a template has an unknown path at an offset.
+    fn catches(&self, template: &Template, at: usize) -> bool {
+        let (inventory, budget) = (&Inventory::anything(), &Budget::default());
+        let findings =
+            template.analyse(Setting { composite: &self.kind, inventory, schemas: self, budget }).findings;
+        let mut errors =
+            findings.iter().filter(|each| (each.code, each.severity) == ("unknown-path", Severity::Error));
+        errors.any(|error| error.span.range().contains(&at))
+    }
 }
 
 impl Schemas for Composite {
@@ -122,8 +134,6 @@ fn try_typos(case: &Case) -> Vec<Typo> {
         Kind { api_version: reference["apiVersion"].text().into(), kind: reference["kind"].text().into() };
     let Some(schema) = case.composite_schema() else { return Vec::new() };
     let composite = Composite { kind, schema };
-    let setting =
-        Setting { composite: &composite.kind, inventory: &Inventory::anything(), schemas: &composite };
     let mut declared = BTreeSet::new();
     declared_names(&composite.schema, &mut declared);
 
@@ -140,10 +150,7 @@ fn try_typos(case: &Case) -> Vec<Typo> {
                 mutated.replace_range(at..start + name.end, &typo);
                 let parsed =
                     Template::parse(&mutated, &Delimiters::new(left, right)).expect("it still parses");
-                let is_caught = parsed.analyse(setting).findings.iter().any(|finding| {
-                    (finding.code, finding.severity) == ("unknown-path", Severity::Error)
-                        && finding.span.range().contains(&at)
-                });
+                let is_caught = composite.catches(&parsed, at);
                 let context = context_of(action, &name);
                 let line = format!("{}: `{typo}` after `{context}`", case.name);
                 outcomes.push(Typo { is_caught, is_elsewhere: starts_elsewhere(context, &elsewhere), line });

@@ -17,6 +17,7 @@ mod yaml;
 
 use tenon_value::Value;
 
+pub use budget::Budget;
 pub use finding::Finding;
 pub use go::Template;
 pub use inventory::{Inventory, Kind, Resource};
@@ -28,7 +29,7 @@ pub trait Schemas {
     fn schema(&self, kind: &Kind) -> Option<Value>;
 }
 
-/// What is known of the requests that a template will get.
+/// What a template is analysed with: above all, what is known of the requests that it will get.
 #[derive(Clone, Copy)]
 pub struct Setting<'a> {
     /// The XR's kind.
@@ -37,6 +38,8 @@ pub struct Setting<'a> {
     pub inventory: &'a Inventory,
     /// The schemas of all these.
     pub schemas: &'a dyn Schemas,
+    /// The work that is left, which the steps of a pipeline share.
+    pub budget: &'a Budget,
 }
 
 /// What the analysis of a template found.

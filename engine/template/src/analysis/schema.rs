@@ -85,7 +85,7 @@ fn admits_newline(pattern: &str) -> Option<bool> {
     // Go's classes are ASCII, and Unicode's would make `\w{1,63}` huge.
     let ascii = syntax::Config::new().unicode(false).utf8(false);
     let pattern = Some(pattern).filter(|pattern| pattern.len() <= MAX_PATTERN_BYTES)?;
-    let tree = syntax::parse_with(pattern, &ascii).or_else(|_| syntax::parse(pattern)).ok()?;
+    let tree = syntax::parse_with(pattern, &ascii).ok().or_else(|| syntax::parse(pattern).ok())?;
     let (start, end) = (tree.properties().look_set_prefix(), tree.properties().look_set_suffix());
     if !(start.contains_anchor_haystack() && end.contains_anchor_haystack()) {
         return Some(true);

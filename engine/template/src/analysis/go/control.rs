@@ -89,13 +89,16 @@ impl<'a> Walker<'a> {
     }
 
     fn snapshot(&self) -> Vec<Shape> {
-        self.budget.spend(self.variables.len() / 4);
+        self.budget.spend(self.variables.len() / 2);
         self.variables.clone()
     }
 
     /// Lets each variable also be what it is at the end of another way through the code.
     fn join(&mut self, other: &[Shape]) {
-        self.variables.iter_mut().zip(other).for_each(|(own, other)| *own = own.or(other));
+        for (own, other) in self.variables.iter_mut().zip(other) {
+            *own = own.or(other);
+            self.budget.spend(own.atoms().len() / 4);
+        }
     }
 
     fn choice(

@@ -62,6 +62,7 @@ impl<'a> Walker<'a> {
         for field in &operand.fields {
             value = self.read(&value, &[String::from_utf8_lossy(&field.name).as_ref().into()], field.span);
         }
+        self.budget.spend(value.atoms().len().pow(2) / 16);
         // The arguments of a method.
         written.iter().for_each(|argument| _ = self.operand(argument, &[], None, dot));
         value

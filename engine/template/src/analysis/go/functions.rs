@@ -118,8 +118,7 @@ impl Walker<'_> {
             }
             ("hasKey", [map, key]) => {
                 self.key(&map.shape, key);
-                self.values.compared.push(key.shape.clone());
-                Shape::unknown()
+                self.vet(key)
             }
             ("pluck", [key, maps @ ..]) => {
                 let values = self.key(&any_of(maps), key);

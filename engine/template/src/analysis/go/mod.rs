@@ -34,13 +34,12 @@ impl Template {
 
     /// Finds its faults, and what it composes and requires.
     pub fn analyse(&self, setting: Setting<'_>) -> Analysis {
-        let budget = Budget::default();
-        let (mut findings, mut inventory) = self.follow_data(setting, &budget);
-        if budget.is_spent() {
+        let (mut findings, mut inventory) = self.follow_data(setting);
+        if setting.budget.is_spent() {
             // What was not reached may have excused what was found.
             let message =
-                format!("following this template's values takes more than {MAX_ANALYSIS_STEPS} steps");
-            let help = "only its calls of functions and templates were checked".to_owned();
+                format!("following the templates' values takes more than {MAX_ANALYSIS_STEPS} steps");
+            let help = "in this template, only the calls of functions and templates were checked".to_owned();
             findings = vec![Finding::warning("not-analysed", message, Span::default()).help(help)];
             inventory = Inventory::anything();
         }
@@ -48,14 +47,14 @@ impl Template {
         Analysis { findings: finding::tidy(findings), inventory }
     }
 
-    fn follow_data(&self, setting: Setting<'_>, budget: &Budget) -> (Vec<Finding>, Inventory) {
-        let mut walker = Walker::new(self, setting, budget);
+    fn follow_data(&self, setting: Setting<'_>) -> (Vec<Finding>, Inventory) {
+        let mut walker = Walker::new(self, setting);
         let output = walker.call(Program::ROOT, walker.request.clone(), None);
-        let (mut findings, inventory) = yaml::read(&output, setting.schemas, &walker.vetted, budget);
+        let (mut findings, inventory) = yaml::read(&output, setting, &walker.vetted);
         for name in self.definitions.keys() {
             if !walker.called.contains(&**name) {
                 let output = walker.call(name, Shape::unknown(), None);
-                findings.extend(yaml::read(&output, setting.schemas, &walker.vetted, budget).0);
+                findings.extend(yaml::read(&output, setting, &walker.vetted).0);
             }
         }
         for mut finding in walker.findings {
@@ -95,11 +94,11 @@ struct Walker<'a> {
 }
 
 impl<'a> Walker<'a> {
-    fn new(template: &'a Template, setting: Setting<'a>, budget: &'a Budget) -> Self {
-        let mut values = Values::new(setting, budget);
+    fn new(template: &'a Template, setting: Setting<'a>) -> Self {
+        let mut values = Values::new(setting);
         Self {
             template,
-            budget,
+            budget: setting.budget,
             request: values.request(),
             values,
             variables: Vec::new(),

@@ -45,12 +45,30 @@ impl Walker<'_> {
                 Text::sequence([literal(NAME_ANNOTATION), self.text(name)])
             }
             ("replace", [old, ..]) if old.shape.constant().is_none_or(|old| old == "\n") => Text::hole(None),
+            ("lower", [value]) => self.keeping_start(value, |start| start.to_lowercase()),
+            ("trunc", [length, value]) if let Some(&Atom::Integer(length @ 0..)) = length.shape.only() => {
+                self.keeping_start(value, |start| start.chars().take(length as usize).collect())
+            }
+            ("trimSuffix", [suffix, value]) if let Some(suffix) = suffix.shape.constant() => {
+                self.keeping_start(value, |start| start.trim_end_matches(|c| suffix.contains(c)).to_owned())
+            }
             (_, [.., value]) if KEEP_NEWLINES.split(' ').any(|each| each == name) => {
                 Text::hole(self.values.free_text(&value.shape))
             }
             ("fail", _) => literal(""),
             _ => return None,
         })
+    }
+
+    /// For the functions that tidy names: the result is computed, but for what `keep` leaves of the written start.
+    fn keeping_start(&mut self, value: &Argument, keep: impl Fn(&str) -> String) -> Text {
+        let start = match self.values.patterns(&value.shape).as_slice() {
+            [only] => keep(only.parts().next().unwrap_or_default()),
+            _ => String::new(),
+        };
+        let is_name = start.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c));
+        let rest = Text::hole(self.values.free_text(&value.shape));
+        if is_name { Text::sequence([Text::literal(&start, value.span), rest]) } else { rest }
     }
 
     fn is_text(&self, value: &Argument) -> bool {

@@ -56,10 +56,10 @@ pub struct Moment {
 }
 
 impl<'a> Values<'a> {
-    pub fn new(setting: Setting<'a>, budget: &'a Budget) -> Self {
+    pub fn new(setting: Setting<'a>) -> Self {
         Self {
             setting,
-            budget,
+            budget: setting.budget,
             places: Vec::new(),
             dicts: vec![Dict::default()],
             lists: Vec::new(),

@@ -18,7 +18,7 @@ fn object<'a>(fields: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
     map! { "type" => "object", "properties" => fields }.into()
 }
 
-fn open<'a>(names: &'a str) -> impl Iterator<Item = (&'a str, Value)> {
+fn open(names: &str) -> impl Iterator<Item = (&str, Value)> {
     names.split(' ').map(|name| (name, Map::new().into()))
 }
 

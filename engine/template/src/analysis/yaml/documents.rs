@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use tenon_value::Value;
 
-use super::reader::Source;
+use super::scalar::Source;
 use super::structure::{Head, Outline, Step, within_manifest};
 use crate::analysis::budget::Budget;
 use crate::analysis::schema::{self, Member};

@@ -5,6 +5,7 @@
 
 mod documents;
 mod reader;
+mod scalar;
 mod structure;
 
 use std::collections::BTreeSet;
@@ -13,10 +14,11 @@ use tenon_value::Str;
 
 use super::budget::Budget;
 use super::text::{Literal, Piece, Text};
-use super::{Finding, Inventory, Schemas};
+use super::{Finding, Inventory, Setting};
 use crate::Span;
 use documents::Documents;
-use reader::{Exposure, Reader, Source};
+use reader::{Exposure, Reader};
+use scalar::Source;
 
 /// Past this many ways to read a line, the oldest are given up.
 const MAX_READERS: usize = 64;
@@ -24,12 +26,8 @@ const MAX_READERS: usize = 64;
 /// The findings in some output, and what it composes and requires.
 ///
 /// `vetted` holds the paths of the claim's text that the template tests by itself.
-pub fn read(
-    output: &Text,
-    schemas: &dyn Schemas,
-    vetted: &BTreeSet<Str>,
-    budget: &Budget,
-) -> (Vec<Finding>, Inventory) {
+pub fn read(output: &Text, setting: Setting<'_>, vetted: &BTreeSet<Str>) -> (Vec<Finding>, Inventory) {
+    let Setting { schemas, budget, .. } = setting;
     let mut tracker =
         Tracker { documents: Documents::new(schemas, budget), vetted, budget, findings: Vec::new() };
     let mut readers = vec![Reader::default()];

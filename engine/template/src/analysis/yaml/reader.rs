@@ -1,26 +1,9 @@
 //! One way to read the output: a YAML scanner that takes a character or a hole at a time, and never fails.
 
 use super::documents::{Documents, History};
+use super::scalar::{Last, Scalar, Source};
 use super::structure::{Step, Structure};
-use crate::Span;
 use crate::analysis::Pattern;
-use crate::analysis::text::Literal;
-
-/// Where a character comes from.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Source {
-    /// The address of its literal, which differs for each call of the template that holds it, and its offset.
-    pub identity: (usize, usize),
-    pub span: Span,
-}
-
-impl Source {
-    pub fn new(literal: &Literal, offset: usize, c: char) -> Self {
-        let start = literal.span.range().start + offset;
-        let span = if literal.verbatim { Span::new(start, start + c.len_utf8()) } else { literal.span };
-        Self { identity: (std::ptr::from_ref(literal).addr(), offset), span }
-    }
-}
 
 /// Where computed text stands, if a newline in it would start a line of the manifest.
 #[derive(Clone, Copy)]
@@ -46,28 +29,6 @@ enum Mode {
     BlockHeader,
     /// In a block scalar, and whether still in the indentation of a line.
     Block(bool),
-}
-
-/// A key or a value that is being read.
-#[derive(Clone, Default, PartialEq)]
-struct Scalar {
-    /// Its column, if it may be a key. Only such a scalar and a wanted one keep their text.
-    key_column: Option<usize>,
-    wanted: bool,
-    text: Pattern,
-    source: Option<Source>,
-    quote: Option<char>,
-    last: Last,
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Last {
-    #[default]
-    Other,
-    Space,
-    Colon,
-    Backslash,
-    ClosingQuote(char),
 }
 
 /// What `trim` has yet to decide on.
@@ -178,7 +139,7 @@ impl Reader {
                 self.mode = Mode::Fresh;
             }
             (&mut Mode::Dash(column), _) => {
-                self.start_scalar(Some(column), Some(source)).text.push('-');
+                self.start_scalar(Some(column), Some(source), Scalar::starting("-".into()));
                 self.scan_scalar(c, source, documents);
             }
             (Mode::BlockHeader | Mode::Block(_), '\n') => self.mode = Mode::Block(true),
@@ -210,10 +171,14 @@ impl Reader {
             }
             '}' | ']' if in_flow => self.structure.close_flow(),
             ',' if in_flow => self.structure.next_in_flow(),
-            '"' | '\'' => self.start_scalar(self.key_column(), Some(source)).quote = Some(c),
-            '*' | '?' => self.start_scalar(self.key_column(), None).text.push_any(),
+            '"' | '\'' => self.start_scalar(
+                self.key_column(),
+                Some(source),
+                Scalar { quote: Some(c), ..Scalar::default() },
+            ),
+            '*' | '?' => self.start_scalar(self.key_column(), None, Scalar::starting(Pattern::any())),
             _ => {
-                self.start_scalar(self.key_column(), Some(source));
+                self.start_scalar(self.key_column(), Some(source), Scalar::default());
                 self.scan_scalar(c, source, documents);
             }
         }
@@ -223,12 +188,9 @@ impl Reader {
         (self.mode == Mode::Fresh || self.structure.awaits_flow_key()).then_some(self.column)
     }
 
-    fn start_scalar(&mut self, key_column: Option<usize>, source: Option<Source>) -> &mut Scalar {
-        let wanted = self.structure.wants_value();
-        self.mode =
-            Mode::Scalar(Scalar { key_column, wanted, source: key_column.and(source), ..Scalar::default() });
-        let Mode::Scalar(scalar) = &mut self.mode else { unreachable!("it was just set") };
-        scalar
+    fn start_scalar(&mut self, key_column: Option<usize>, source: Option<Source>, start: Scalar) {
+        let (wanted, source) = (self.structure.wants_value(), key_column.and(source));
+        self.mode = Mode::Scalar(Scalar { key_column, wanted, source, ..start });
     }
 
     fn scan_scalar(&mut self, c: char, source: Source, documents: &mut Documents<'_>) {
@@ -261,18 +223,7 @@ impl Reader {
                 self.end_scalar(documents);
                 self.scan(c, source, documents);
             }
-            (None, ..) => {
-                if last == Last::Colon {
-                    scalar.push(Some((':', source)));
-                }
-                if c != ':' {
-                    scalar.push(Some((c, source)));
-                }
-                scalar.last = [(':', Last::Colon), (' ', Last::Space)]
-                    .into_iter()
-                    .find_map(|(mark, last)| (mark == c).then_some(last))
-                    .unwrap_or_default();
-            }
+            (None, ..) => scalar.push_plain(last, c, source),
         }
     }
 
@@ -295,7 +246,7 @@ impl Reader {
             self.structure.give_up(&mut self.history, documents);
         }
         self.structure.value(&text, &mut self.history, documents);
-        if text.parts().next() == Some("") && text.exact().is_none() {
+        if text.exact().is_none() && (scalar.key_column.is_some() || text.parts().next() == Some("")) {
             self.structure.computed_node(scalar.key_column, &mut self.history, documents);
         }
     }
@@ -307,8 +258,8 @@ impl Reader {
             self.mode = if self.structure.encloses(self.column) { Mode::Block(false) } else { Mode::Fresh };
         }
         match self.mode {
-            Mode::Fresh | Mode::Value => _ = self.start_scalar(self.key_column(), None),
-            Mode::Dash(column) => self.start_scalar(Some(column), None).text.push('-'),
+            Mode::Fresh | Mode::Value => self.start_scalar(self.key_column(), None, Scalar::default()),
+            Mode::Dash(column) => self.start_scalar(Some(column), None, Scalar::starting("-".into())),
             _ => {}
         }
         let (exposure, column) = match &mut self.mode {
@@ -326,31 +277,5 @@ impl Reader {
         let is_contained =
             indent > 0 && column.map_or(self.structure.encloses(indent), |column| indent >= column);
         exposure.filter(|_| !is_contained && !self.structure.is_given_up())
-    }
-}
-
-impl Scalar {
-    /// Adds a character, or something computed.
-    fn push(&mut self, next: Option<(char, Source)>) {
-        let is_settled = self.key_column.is_none() || self.text.exact().is_none();
-        match next {
-            None if self.wanted || self.key_column.is_some() || self.text == Pattern::default() => {
-                self.text.push_any();
-                self.source = None;
-            }
-            Some((c, source)) if self.wanted || !is_settled => {
-                self.text.push(c);
-                if c != ' ' {
-                    self.extend_to(source);
-                }
-            }
-            _ => {}
-        }
-    }
-
-    fn extend_to(&mut self, last: Source) {
-        if let Some(first) = self.source.as_mut().filter(|first| first.identity.0 == last.identity.0) {
-            first.span = first.span.to(last.span);
-        }
     }
 }

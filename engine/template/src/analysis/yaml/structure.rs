@@ -1,7 +1,7 @@
 //! Where in a document a reader is, and what it knows of that document so far.
 
 use super::documents::{Documents, Event, History};
-use super::reader::Source;
+use super::scalar::Source;
 use crate::analysis::{Kind, Pattern};
 
 const NAME_ANNOTATION: &str = "gotemplating.fn.crossplane.io/composition-resource-name";

@@ -1,0 +1,88 @@
+//! Keys and values, and where their characters come from.
+
+use crate::Span;
+use crate::analysis::Pattern;
+use crate::analysis::text::Literal;
+
+/// Where a character comes from.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Source {
+    /// The address of its literal, which differs for each call of the template that holds it, and its offset.
+    pub identity: (usize, usize),
+    pub span: Span,
+}
+
+impl Source {
+    pub fn new(literal: &Literal, offset: usize, c: char) -> Self {
+        let start = literal.span.range().start + offset;
+        let span = if literal.verbatim { Span::new(start, start + c.len_utf8()) } else { literal.span };
+        Self { identity: (std::ptr::from_ref(literal).addr(), offset), span }
+    }
+}
+
+/// A key or a value that is being read.
+#[derive(Clone, Default, PartialEq)]
+pub struct Scalar {
+    /// Its column, if it may be a key. Only such a scalar and a wanted one keep their text.
+    pub key_column: Option<usize>,
+    pub wanted: bool,
+    pub text: Pattern,
+    pub source: Option<Source>,
+    pub quote: Option<char>,
+    pub last: Last,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Last {
+    #[default]
+    Other,
+    Space,
+    Colon,
+    Backslash,
+    ClosingQuote(char),
+}
+
+impl Scalar {
+    pub fn starting(text: Pattern) -> Self {
+        Self { text, ..Self::default() }
+    }
+
+    /// Adds a character outside quotes. A colon is held back, since it may end a key.
+    pub fn push_plain(&mut self, last: Last, c: char, source: Source) {
+        if last == Last::Colon {
+            self.push(Some((':', source)));
+        }
+        if c != ':' {
+            self.push(Some((c, source)));
+        }
+        self.last = match c {
+            ':' => Last::Colon,
+            ' ' => Last::Space,
+            _ => Last::Other,
+        };
+    }
+
+    /// Adds a character, or something computed.
+    pub fn push(&mut self, next: Option<(char, Source)>) {
+        let is_settled = self.key_column.is_none() || self.text.exact().is_none();
+        match next {
+            None if self.wanted || self.key_column.is_some() || self.text == Pattern::default() => {
+                self.text.push_any();
+                self.source = None;
+            }
+            Some((c, source)) if self.wanted || !is_settled => {
+                self.text.push(c);
+                if c != ' ' {
+                    self.extend_to(source);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    pub fn extend_to(&mut self, last: Source) {
+        if let Some(first) = self.source.as_mut().filter(|first| first.identity.0 == last.identity.0) {
+            first.span = first.span.to(last.span);
+        }
+    }
+}
