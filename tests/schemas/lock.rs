@@ -98,7 +98,7 @@ fn a_broken_lock_is_explained_and_left_alone() {
             "not the digest that the reference names",
         ),
         (good.replace(":v1", ""), "has no tag"),
-        (good.replace("packages:", "<<<<<<< HEAD\npackages:"), "invalid lock file"),
+        (good.replace("packages:", "<<<<<<< HEAD\npackages:"), "error[invalid-yaml]"),
         (lock_of(&[(&reference, &image), (&reference, &image)]), "is pinned twice"),
         (format!("{good}packages: []\n"), "`packages`"),
         (format!("{good}---\n{good}"), "only one document"),

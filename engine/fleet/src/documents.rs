@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use rayon::prelude::*;
 use tenon_value::yaml;
@@ -82,11 +81,6 @@ pub fn not_an_object(origin: &Origin) -> Diagnostic {
         .at(origin.field(&[]))
 }
 
-pub fn malformed(error: &yaml::Error, source: &Arc<Source>) -> Diagnostic {
-    Diagnostic::error(if error.kind.is_limit() { "limit" } else { "invalid-yaml" }, error.to_string())
-        .at(Location::new(source, error.offset..error.offset + 1))
-}
-
 pub fn parse(found: Found, text: String, all_secret: bool) -> File {
     let (mut parsed, mut errors) = (Vec::new(), Vec::new());
     for document in yaml::documents(text.as_bytes()) {
@@ -115,7 +109,7 @@ pub fn parse(found: Found, text: String, all_secret: bool) -> File {
     });
     File {
         documents: documents.collect(),
-        errors: errors.iter().map(|error| malformed(error, &source)).collect(),
+        errors: errors.iter().map(|error| error.to_diagnostic(&source)).collect(),
         found,
     }
 }

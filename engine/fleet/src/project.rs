@@ -3,12 +3,12 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use tenon_value::{Diagnostic, Origin, Source, Value, typed, yaml};
+use tenon_value::{Diagnostic, FileFormat, Origin, Source, Value, typed};
 
-use crate::documents::malformed;
 use crate::{Allowance, LoadError, MissingSchemas, Sources, files};
 
 const CODE: &str = "invalid-project";
+const FORMAT: FileFormat = FileFormat { name: "project file", code: CODE, version: Project::VERSION };
 
 /// A `tenon.yaml`: where a project keeps its files.
 #[derive(Debug)]
@@ -72,25 +72,7 @@ impl Project {
     fn open(folder: &Path) -> Result<Self, LoadError> {
         let path = folder.join(Self::FILE);
         let source = Source::new(files::display_name(&path), files::read_text(&path)?);
-        let documents: Result<Vec<_>, _> = yaml::documents(source.text().as_bytes()).collect();
-        let mut documents = documents
-            .map_err(|error| malformed(&error, &source))?
-            .into_iter()
-            .filter(|each| !each.value.is_null());
-        let (value, span, oddities) =
-            documents.next().map(|first| (first.value, first.span, first.oddities)).unwrap_or_default();
-        let origin = Origin::new(&source, span);
-        if let Some(second) = documents.next() {
-            return Err(Diagnostic::error(CODE, "a project file has only one document")
-                .at(Origin::new(&source, second.span).field(&[]))
-                .into());
-        }
-        if let Some(oddity) = oddities.first() {
-            let mut error = oddity.to_warning(|span| (Some(tenon_value::Location::new(&source, span)), true));
-            error.severity = tenon_value::Severity::Error;
-            return Err(error.into());
-        }
-        check_version(&value["version"]).map_err(|error| error.at(origin.field(&["version"])))?;
+        let (value, origin) = FORMAT.read(&source)?;
         let settings = typed::from_value(&value)
             .map_err(|error| error.into_diagnostic(CODE, "project file", Some(&origin)))?;
         let allow = value["allow"].items().iter().enumerate().map(|(index, item)| {
@@ -158,18 +140,4 @@ fn read_allowance(item: &Value, folder: &Path, origin: &Origin) -> Result<Allowa
             .map_err(|error| files::unreadable(&path, &error).at(origin.field(&["paths"])))?;
     }
     Ok(allowance)
-}
-
-fn check_version(version: &Value) -> Result<(), Diagnostic> {
-    match version.as_i64() {
-        Some(Project::VERSION) => Ok(()),
-        Some(newer) if newer > Project::VERSION => {
-            let message = format!(
-                "this project file has version {newer}, and this tenon reads up to {}",
-                Project::VERSION
-            );
-            Err(Diagnostic::error(CODE, message).help("upgrade tenon"))
-        }
-        _ => Err(Diagnostic::error(CODE, format!("a project file must say `version: {}`", Project::VERSION))),
-    }
 }

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 use tenon_registry::Lock;
 use tenon_value::{Map, Source, Value, yaml};
 
-use crate::documents::malformed;
 use crate::{Allowance, LoadError, MissingSchemas, Project, files};
 
 /// Where everything that a render needs is. Each path is a file, a folder, or `-` for standard input.
@@ -118,7 +117,7 @@ fn parse(name: String, text: String) -> Result<Value, LoadError> {
     let values: Result<Vec<_>, _> =
         yaml::documents(text.as_bytes()).map(|document| Ok(document?.value)).collect();
     let mut values = values.map_err(|error| {
-        malformed(&error, &Source::with_secrets(&name, text, std::iter::once(0..usize::MAX).collect()))
+        error.to_diagnostic(&Source::with_secrets(&name, text, std::iter::once(0..usize::MAX).collect()))
     })?;
     values.retain(|value| !value.is_null());
     if values.len() > 1 {

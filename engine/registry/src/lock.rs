@@ -7,11 +7,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Deserialize;
-use tenon_value::{Diagnostic, Location, Origin, Severity, Source, Value, typed, yaml};
+use tenon_value::{Diagnostic, FileFormat, Origin, Source, typed};
 
 use crate::{Cache, Digest, Error, PackageReference, write_file};
 
 const CODE: &str = "invalid-lock";
+const FORMAT: FileFormat = FileFormat { name: "lock file", code: CODE, version: Lock::VERSION };
 const MAX_BYTES: u64 = 1 << 20;
 
 /// The content of a lock file: at most one version of each package.
@@ -54,8 +55,7 @@ impl Lock {
 
     /// Reads a lock file, which must exist.
     pub fn read(path: &Path) -> Result<Self, Diagnostic> {
-        let (value, origin) = only_document(&read_source(path)?)?;
-        check_version(&value["version"]).map_err(|error| error.at(origin.field(&["version"])))?;
+        let (value, origin) = FORMAT.read(&read_source(path)?)?;
         let written: Written = typed::from_value(&value)
             .map_err(|error| error.into_diagnostic(CODE, "lock file", Some(&origin)))?;
         let mut lock = Self::default();
@@ -128,40 +128,4 @@ fn read_source(path: &Path) -> Result<Arc<Source>, Diagnostic> {
         return Err(Diagnostic::error("limit", message));
     }
     Ok(Source::new(name, encoding_rs::UTF_8.decode(&bytes).0))
-}
-
-/// Refuses what a careless merge leaves behind: repeated keys, and a second document.
-fn only_document(source: &Arc<Source>) -> Result<(Value, Origin), Diagnostic> {
-    let documents: Result<Vec<_>, _> = yaml::documents(source.text().as_bytes()).collect();
-    let mut documents = documents.map_err(|error| {
-        Diagnostic::error(CODE, format!("invalid lock file: {error}"))
-            .at(Location::new(source, error.offset..error.offset + 1))
-    })?;
-    documents.retain(|document| !document.value.is_null());
-    if let Some(oddity) = documents.iter().flat_map(|document| &document.oddities).next() {
-        let mut error = oddity.to_warning(|span| (Some(Location::new(source, span)), true));
-        error.severity = Severity::Error;
-        return Err(error);
-    }
-    match &documents[..] {
-        [] => Ok((Value::Null, Origin::new(source, 0..0))),
-        [only] => Ok((only.value.clone(), Origin::new(source, only.span.clone()))),
-        [_, second, ..] => Err(Diagnostic::error(CODE, "a lock file has only one document").at(Origin::new(
-            source,
-            second.span.clone(),
-        )
-        .field(&[]))),
-    }
-}
-
-fn check_version(version: &Value) -> Result<(), Diagnostic> {
-    match version.as_i64() {
-        Some(Lock::VERSION) => Ok(()),
-        Some(newer) if newer > Lock::VERSION => {
-            let message =
-                format!("this lock file has version {newer}, and this tenon reads up to {}", Lock::VERSION);
-            Err(Diagnostic::error(CODE, message).help("upgrade tenon"))
-        }
-        _ => Err(Diagnostic::error(CODE, format!("a lock file must say `version: {}`", Lock::VERSION))),
-    }
 }

@@ -4,6 +4,7 @@
 //! [`Origin`] remembers where a document came from and finds a position when a [`Diagnostic`] needs one.
 
 mod diagnostic;
+mod format;
 pub mod go;
 pub mod json;
 pub mod limits;
@@ -18,6 +19,7 @@ mod value;
 pub mod yaml;
 
 pub use diagnostic::{Details, Diagnostic, Label, Severity, closest};
+pub use format::FileFormat;
 pub use map::Map;
 pub use object::{Manifest, Object};
 pub use origin::Origin;

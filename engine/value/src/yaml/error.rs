@@ -1,4 +1,7 @@
+use std::sync::Arc;
+
 use crate::limits::{MAX_DEPTH, MAX_VALUES};
+use crate::{Diagnostic, Location, Source};
 
 /// Text that cannot be read. Messages never quote the text, which may hold secrets.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -8,6 +11,14 @@ pub struct Error {
     pub kind: ErrorKind,
     /// The byte at which it was found.
     pub offset: usize,
+}
+
+impl Error {
+    /// The diagnostic for this, in the text that was read.
+    pub fn to_diagnostic(&self, source: &Arc<Source>) -> Diagnostic {
+        Diagnostic::error(if self.kind.is_limit() { "limit" } else { "invalid-yaml" }, self.to_string())
+            .at(Location::new(source, self.offset..self.offset + 1))
+    }
 }
 
 /// Why text cannot be read.
