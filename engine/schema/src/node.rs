@@ -9,6 +9,9 @@ use crate::apply_defaults;
 use crate::cel::Rules;
 use crate::formats::Format;
 
+/// The size of a compiled pattern. Counted Unicode classes, such as `\pL{1,256}`, take megabytes.
+const MAX_PATTERN_BYTES: usize = 64 << 20;
+
 /// A schema that may not have been compiled yet.
 pub(crate) struct Lazy {
     pub schema: Value,
@@ -141,6 +144,8 @@ pub(crate) struct Node {
     pub item_count: Bounds,
     pub field_count: Bounds,
     pub logic: Option<Box<Logic>>,
+    /// A keyword for which the server would refuse the CRD, and which is not followed.
+    pub illegal_keyword: Option<&'static str>,
     pattern: OnceLock<Option<Result<Regex, &'static str>>>,
     rules: OnceLock<Box<Rules>>,
     /// Where each rule was written. Finding out parses the whole CRD again.
@@ -191,6 +196,7 @@ impl Node {
             item_count: bounds("minItems", "maxItems"),
             field_count: bounds("minProperties", "maxProperties"),
             logic: Logic::of(schema),
+            illegal_keyword: illegal_keyword(schema),
             pattern: OnceLock::new(),
             rules: OnceLock::new(),
             rule_locations: vec![OnceLock::new(); schema["x-kubernetes-validations"].items().len()],
@@ -224,7 +230,9 @@ impl Node {
     /// The pattern, or why it cannot be used.
     pub fn pattern(&self) -> Option<&Result<Regex, &'static str>> {
         let compile = |pattern| {
-            Regex::new(&go::regex::translate(pattern)?.pattern).map_err(|_| "it is invalid or too large")
+            let config = Regex::config().nfa_size_limit(Some(MAX_PATTERN_BYTES));
+            let compiled = Regex::builder().configure(config).build(&go::regex::translate(pattern)?.pattern);
+            compiled.map_err(|_| "it is invalid or too large")
         };
         self.pattern.get_or_init(|| self.schema["pattern"].as_str().map(compile)).as_ref()
     }
@@ -242,6 +250,15 @@ impl Node {
     /// Whether there are CEL rules here or further in.
     pub fn reaches_rules(&self) -> bool {
         *self.reaches_rules.get_or_init(|| reaches_rules(&self.schema))
+    }
+}
+
+fn illegal_keyword(schema: &Value) -> Option<&'static str> {
+    match schema {
+        _ if !schema["type"].is_null() && Type::of(schema) == Type::Any => Some("type"),
+        _ if schema["items"].as_list().is_some() => Some("items"),
+        _ if is_set(schema, "uniqueItems") => Some("uniqueItems"),
+        _ => ["$ref", "dependencies", "patternProperties"].into_iter().find(|key| schema.get(key).is_some()),
     }
 }
 

@@ -75,12 +75,44 @@ fn a_failed_rule_points_at_where_it_was_written() {
 
 #[test]
 fn what_cannot_be_evaluated_is_not_passed_in_silence() {
-    for schema in
-        ["{type: string, pattern: '(?=a)'}", "{type: string, x-kubernetes-validations: [{rule: self.new()}]}"]
-    {
+    for schema in [
+        "{type: strnig}",
+        "{type: string, pattern: '(?=a)'}",
+        "{type: string, x-kubernetes-validations: [{rule: self.new()}]}",
+    ] {
         let admission = crd(schema).admit(&resource("spec: a"), None, Write::Create);
         assert!(admission.is_accepted());
         assert_eq!(admission.violations.iter().map(|it| it.code).collect::<Vec<_>>(), ["not-checked"]);
+    }
+}
+
+#[test]
+fn a_long_unicode_pattern_is_still_checked() {
+    let crd = crd(r"{type: string, pattern: '^[\p{L}\p{N}]{1,256}$'}");
+    assert_eq!(create(&crd, "spec: été"), [""; 0]);
+    assert!(create(&crd, "spec: a b")[0].starts_with("invalid-value"));
+}
+
+#[test]
+fn a_field_that_apply_would_lose_is_a_warning() {
+    let admission = crd("{type: object}").admit(&resource("spec: {a: 1}"), None, Write::Apply);
+    assert!(admission.is_accepted() && admission.object["spec"].get("a").is_none());
+    assert!(said(&admission)[0].starts_with("unknown-field: `spec` has no field `a`, and"));
+}
+
+#[test]
+fn a_map_in_place_of_a_string_is_one_fault() {
+    for write in [Write::Create, Write::Apply] {
+        let admission = crd("{type: string}").admit(&resource("spec: {a: 1}"), None, write);
+        assert_eq!(said(&admission), ["wrong-type: `spec` must be a string, not a map"]);
+    }
+}
+
+#[test]
+fn annotations_may_have_256_kib() {
+    for (size, is_accepted) in [(256 << 10, true), ((256 << 10) + 1, false)] {
+        let body = resource(&format!("metadata: {{annotations: {{a: {}}}}}", "b".repeat(size - 1)));
+        assert_eq!(crd("{}").admit(&body, None, Write::Create).is_accepted(), is_accepted);
     }
 }
 

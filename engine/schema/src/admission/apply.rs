@@ -4,7 +4,7 @@ use tenon_value::{List, Map, Value};
 
 use super::lists;
 use super::report::{Report, Trail};
-use crate::node::{ListType, Node, Type};
+use crate::node::{Additional, ListType, Node, Type};
 use crate::resource;
 
 fn field_of<'n>(map: &'n Node, name: &str, is_root: bool) -> Option<&'n Node> {
@@ -13,7 +13,7 @@ fn field_of<'n>(map: &'n Node, name: &str, is_root: bool) -> Option<&'n Node> {
 }
 
 /// Checks what a merge needs, even of parts that are then ignored or unchanged: the shape of each value, and items
-/// that can be told apart. Unknown fields are left to decoding.
+/// that can be told apart. Fields that would be pruned are left to decoding.
 pub(super) fn check_body(value: &Value, node: &Node, at: &Trail<'_>, report: &mut Report) {
     match value {
         Value::Null => {}
@@ -22,6 +22,8 @@ pub(super) fn check_body(value: &Value, node: &Node, at: &Trail<'_>, report: &mu
             for (name, value) in map {
                 if let Some(field) = field_of(node, name, at.is_root()) {
                     check_body(value, field, &at.field(name), report);
+                } else if matches!(node.additional, Additional::Allowed(false)) {
+                    report.unknown_field(at, name, node.names.keys().map(|name| name.as_str()));
                 }
             }
         }

@@ -65,10 +65,9 @@ impl<'r> Decoder<'r> {
     /// The fields in a value of the wrong type are unknown ones, which are refused even in a `status` that is not
     /// validated. The type is the better thing to report.
     fn report_misfit(&mut self, value: &Value, node: &Node, preserves: bool, at: &Trail<'_>) {
-        let before = self.report.count();
-        self.contents(value, Some(node), preserves, at);
-        if self.report.count() > before {
-            self.report.retract(before).for_each(drop);
+        let mut inside = Report::default();
+        Decoder::new(&mut inside, Source::Whole, false).contents(value, Some(node), preserves, at);
+        if inside.count() > 0 {
             self.report.wrong_type(at, node.kind, value);
         }
     }

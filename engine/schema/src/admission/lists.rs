@@ -26,10 +26,10 @@ pub(super) fn check_unique(items: &[Value], list: &Node, at: &Trail<'_>, report:
     }
     let mut seen = HashMap::with_capacity(items.len());
     for (index, item) in items.iter().enumerate() {
-        let first = *seen.entry(identity(item, list)).or_insert(index);
-        if first == index {
-            continue;
-        }
+        // Only the first repeat of an item is reported.
+        let (first, times) = seen.entry(identity(item, list)).or_insert((index, 0));
+        *times += 1;
+        let (first, 2) = (*first, *times) else { continue };
         let problem = match &list.list_type {
             ListType::Map(keys) => format!("has the same `{}` as {}", keys.join("` and `"), at.index(first)),
             _ => format!("repeats {}", at.index(first)),

@@ -31,7 +31,7 @@ pub(super) fn check(metadata: &Value, names: NameRule, at: &Trail<'_>, report: &
     check_owners(metadata["ownerReferences"].items(), &at.field("ownerReferences"), report);
 }
 
-/// What an update may not change.
+/// What an update may not do.
 pub(super) fn check_update(metadata: &Value, old: &Value, at: &Trail<'_>, report: &mut Report) {
     if old["deletionTimestamp"].is_null() {
         return;

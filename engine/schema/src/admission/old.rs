@@ -52,8 +52,10 @@ impl<'a> Old<'a> {
 }
 
 impl<'a> OldItems<'a> {
+    /// The stored item with the same keys. One that lacks a key has none.
     pub fn find(&self, item: &Value) -> Option<Old<'a>> {
-        item.as_map()?;
+        let ListType::Map(keys) = &self.list.node.list_type else { return None };
+        keys.iter().try_for_each(|key| item.get(key).map(drop))?;
         let place = *self.places.get(&lists::identity(item, self.list.node))?;
         Some(Old { value: &self.list.value.items()[place], node: self.list.node.item()? })
     }

@@ -9,6 +9,8 @@ use crate::node::Type;
 /// How many errors one object's report holds.
 pub const MAX_VIOLATIONS: usize = 100;
 
+const WRONG_TYPE: &str = "wrong-type";
+
 /// Something that the API server would refuse or warn of, or that could not be checked.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Violation {
@@ -128,7 +130,7 @@ impl Report {
     }
 
     pub fn dropped_field(&mut self, at: &Trail<'_>, name: &str) {
-        let message = format!("{at} has no field `{name}`, and the API server would drop it without a word");
+        let message = format!("{at} has no field `{name}`, and the API server would silently drop it");
         let help =
             Some("add it to the schema, or set `x-kubernetes-preserve-unknown-fields` there".to_owned());
         self.warn(Violation {
@@ -161,9 +163,14 @@ impl Report {
             (Type::Boolean, Value::String(text)) if text.parse::<bool>().is_ok() => Some("remove the quotes"),
             _ => None,
         };
-        self.error("wrong-type", at, format_args!("must be {}, not {found}", wanted.describe()))
+        self.error(WRONG_TYPE, at, format_args!("must be {}, not {found}", wanted.describe()))
             .blocking()
             .help(|| help.map(str::to_owned));
+    }
+
+    pub fn not_checked(&mut self, at: &Trail<'_>, what: impl fmt::Display) {
+        let message = format!("{at} was not checked against {what}");
+        self.warn(Violation::new(Severity::Warning, "not-checked", at.path(), message));
     }
 
     pub fn warn(&mut self, warning: Violation) {
@@ -197,7 +204,10 @@ impl Report {
         let mut violations: Vec<Violation> = Vec::new();
         for (error, _) in self.errors {
             // Several stages may see the same fault.
-            if !violations.iter().any(|known| known.path == error.path && known.message == error.message) {
+            let says_the_same = |known: &Violation| {
+                known.message == error.message || [known.code, error.code] == [WRONG_TYPE; 2]
+            };
+            if !violations.iter().any(|known| known.path == error.path && says_the_same(known)) {
                 violations.push(error);
             }
         }

@@ -1,8 +1,8 @@
 //! OpenAPI's keywords for numbers, strings and sizes.
 
-use tenon_value::{Severity, Value};
+use tenon_value::Value;
 
-use super::report::{Report, Trail, Violation};
+use super::report::{Report, Trail};
 use crate::node::{Bounds, Node, is_set};
 
 pub(super) fn check_size(
@@ -33,10 +33,7 @@ pub(super) fn check_string(text: &str, node: &Node, at: &Trail<'_>, report: &mut
         Some(Ok(pattern)) if !pattern.is_match(text) => {
             report.error("invalid-value", at, format_args!("must match `{}`", node.schema["pattern"].text()));
         }
-        Some(Err(reason)) => {
-            let message = format!("{at} was not checked against its pattern: {reason}");
-            report.warn(Violation::new(Severity::Warning, "not-checked", at.path(), message));
-        }
+        Some(Err(reason)) => report.not_checked(at, format_args!("its pattern: {reason}")),
         _ => {}
     }
     if let Some(format) = node.format.filter(|format| !(format.allows)(text)) {

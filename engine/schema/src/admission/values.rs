@@ -20,6 +20,9 @@ pub(super) fn check(value: &Value, node: &Node, old: Option<Old<'_>>, at: &Trail
 }
 
 fn check_changed(value: &Value, node: &Node, old: Option<Old<'_>>, at: &Trail<'_>, report: &mut Report) {
+    if let Some(keyword) = node.illegal_keyword {
+        report.not_checked(at, format_args!("its schema's `{keyword}`, which Kubernetes does not allow"));
+    }
     if !has_type(value, node) {
         return report.wrong_type(at, node.kind, value);
     }
@@ -35,7 +38,7 @@ fn check_changed(value: &Value, node: &Node, old: Option<Old<'_>>, at: &Trail<'_
         Value::Map(map) => check_map(map, node, old, at, report),
     }
     if let Some(logic) = &node.logic {
-        check_logic(value, logic, old, at, report);
+        check_logic(value, logic, at, report);
     }
 }
 
@@ -94,13 +97,14 @@ fn check_map(map: &Map, node: &Node, old: Option<Old<'_>>, at: &Trail<'_>, repor
     }
 }
 
-fn check_logic(value: &Value, logic: &Logic, old: Option<Old<'_>>, at: &Trail<'_>, report: &mut Report) {
+/// No part of a form is forgiven for being unchanged, only the value as a whole.
+fn check_logic(value: &Value, logic: &Logic, at: &Trail<'_>, report: &mut Report) {
     for part in &logic.all_of {
-        check_changed(value, part.get(), old, at, report);
+        check(value, part.get(), None, at, report);
     }
     let objection = |form: &Lazy, report: &mut Report| {
         let before = report.count();
-        check_changed(value, form.get(), old, at, report);
+        check(value, form.get(), None, at, report);
         let has_failed = report.count() > before;
         let first = report.retract(before).next();
         has_failed.then(|| first.map(|violation| violation.message).unwrap_or_default())

@@ -163,7 +163,9 @@ fn formats_take_the_strings_that_the_server_takes() {
         let ours: BTreeSet<_> = violations.iter().map(|violation| violation.path.to_string()).collect();
         for (index, string) in strings.iter().enumerate() {
             let [here, there] = [&ours, &theirs].map(|refused| refused.contains(&format!("{name}[{index}]")));
-            if here != there {
+            // See "Validation" in docs/compatibility.md.
+            let is_known = name == "uri" && string.text().contains('[') && !string.text().contains("://[");
+            if here != there && !(here && is_known) {
                 let refuser = if here { "tenon" } else { "the server" };
                 disagreements.push(format!("only {refuser} refuses {:?} as `{name}`", string.text()));
             }
