@@ -71,7 +71,8 @@ impl Expression {
 }
 
 fn to_value(value: &Val, meter: &mut Meter) -> Outcome<Value> {
-    meter.build::<Value>(1)?;
+    // With room for a key, and for the allocation that holds it.
+    meter.build::<Value>(4)?;
     deeper(|| {
         Ok(match value {
             Val::Null | Val::Optional(None) => Value::Null,

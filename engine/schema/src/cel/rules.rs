@@ -100,7 +100,7 @@ impl Rules {
     pub fn compile(schema: &Value, is_resource_root: bool) -> Self {
         let shape = Shape::new(schema, is_resource_root);
         let rules = schema["x-kubernetes-validations"].items().iter().map(|rule| Rule {
-            text: rule["rule"].text().split_whitespace().collect::<Vec<_>>().join(" "),
+            text: rule["rule"].text().trim().lines().map(str::trim).collect::<Vec<_>>().join(" "),
             message: Some(rule["message"].text().trim()).filter(|text| !text.is_empty()).map(str::to_owned),
             program: Program::compile(rule, schema, &shape),
         });

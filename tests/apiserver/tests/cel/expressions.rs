@@ -71,6 +71,14 @@ fn what_the_server_prices_too_low_is_stopped_too() {
 }
 
 #[test]
+fn literal_patterns_are_bounded_together() {
+    let searches = |count| vec![r"it.matches(r'\pL{40}')"; count].join(" || ");
+    assert!(Expression::compile(&searches(2), &["it"]).is_ok());
+    let problem = Expression::compile(&searches(3000), &["it"]).err().unwrap();
+    assert_eq!(problem.to_string(), "its regular expressions are larger than tenon allows");
+}
+
+#[test]
 fn deep_expressions_work_or_are_refused_on_a_small_stack() {
     let nestings = [
         ("(", ")"),

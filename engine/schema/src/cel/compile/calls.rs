@@ -14,6 +14,9 @@ use crate::cel::tree::{Access, Node, Op};
 use crate::cel::types::{BOOL, Type};
 use crate::cel::val::Val;
 
+/// For all the literal patterns of one expression, once they are compiled.
+const MAX_PATTERN_BYTES: usize = 16 << 20;
+
 /// The server works these out at once where their argument is a constant.
 const CONVERSIONS: [&str; 10] =
     ["bool", "bytes", "double", "duration", "dyn", "int", "string", "timestamp", "type", "uint"];
@@ -95,7 +98,7 @@ impl<'s> Compiler<'s> {
             arguments.map(|argument| argument.map(|typed| (typed.node, typed.of))).collect::<Checked<_>>()?;
         let (overloads, of) = resolve(name, target.is_some(), &types)?;
         match (name, &mut arguments[..]) {
-            ("matches" | "find" | "findAll", [_, pattern, ..]) => compile_pattern(pattern)?,
+            ("matches" | "find" | "findAll", [_, pattern, ..]) => self.compile_pattern(pattern)?,
             ("format", [template, _]) => self.check_format(template, &written[0])?,
             (operators::IN, [_, list]) if overloads.len() == 1 => match constant_members(list) {
                 Some(members) if members.is_empty() => return Ok(Typed::constant(false.into())),
@@ -111,6 +114,17 @@ impl<'s> Compiler<'s> {
             CONVERSIONS.contains(&name) && arguments.iter().all(|node| node.constant().is_some());
         let call = Typed::new(Op::Call { overloads, arguments }, of);
         if is_constant { call.folded() } else { Ok(call) }
+    }
+
+    fn compile_pattern(&mut self, pattern: &mut Node) -> Checked<()> {
+        let Some(Val::String(source)) = pattern.constant() else { return Ok(()) };
+        let compiled = Pattern::new(source).map_err(|fault| fault.to_string())?;
+        self.pattern_bytes += compiled.memory_usage();
+        if self.pattern_bytes > MAX_PATTERN_BYTES {
+            return Err("its regular expressions are larger than tenon allows".to_owned());
+        }
+        pattern.op = Op::Constant(Val::Pattern(Arc::new(compiled)));
+        Ok(())
     }
 
     /// Where both the template and the list are literals, the server checks them against each other.
@@ -152,14 +166,6 @@ fn resolve<'s>(
             None => format!("`{name}` does not take ({})", types.join(", ")),
         }
     })
-}
-
-fn compile_pattern(pattern: &mut Node) -> Checked<()> {
-    if let Some(Val::String(source)) = pattern.constant() {
-        let compiled = Pattern::new(source).map_err(|fault| fault.to_string())?;
-        pattern.op = Op::Constant(Val::Pattern(Arc::new(compiled)));
-    }
-    Ok(())
 }
 
 fn constant_members(list: &Node) -> Option<Vec<Key>> {

@@ -64,6 +64,7 @@ pub fn compile<'s>(text: &str, variables: &[(&str, Type<'s>)]) -> Checked<Compil
             uses: vec![false; variables.len()],
             mixes_types: false,
             last_list: Vec::new(),
+            pattern_bytes: 0,
             depth: 0,
         };
         Ok(Compiled { root: compiler.expression(&syntax)?, uses: compiler.uses })
@@ -86,6 +87,7 @@ struct Compiler<'s> {
     mixes_types: bool,
     /// The types of the items of the list literal that was compiled last.
     last_list: Vec<Type<'s>>,
+    pattern_bytes: usize,
     depth: u16,
 }
 

@@ -165,7 +165,8 @@ fn plain(value: &Val, meter: &mut Meter) -> Outcome<String> {
 /// What `%s` writes for a value within a list or a map.
 fn nested(value: &Val, meter: &mut Meter) -> Outcome<String> {
     let text = deeper(|| plain(value, meter))?;
-    meter.build::<u8>(size_of::<String>() + text.len())?;
+    // Quoting is slow, and can make text several times as long.
+    meter.build::<u8>(4 * (size_of::<String>() + text.len()))?;
     Ok(match value {
         Val::String(_) => quote(&text, escape_unprintable),
         Val::Bytes(_) => format!("b{}", quote(&text, escape_unprintable)),

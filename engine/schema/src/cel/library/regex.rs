@@ -58,15 +58,19 @@ fn prepare(args: &[Val], meter: &mut Meter) -> Outcome<Arc<Pattern>> {
         (source, _) => {
             meter.visit(100 + 8 * source.byte_count())?;
             let compiled = Arc::new(Pattern::new(source.text()?)?);
-            meter.build::<u8>(compiled.regex.memory_usage())?;
+            meter.build::<u8>(compiled.memory_usage())?;
             meter.last_pattern.insert(compiled).clone()
         }
     };
-    meter.read(args[0].byte_count().saturating_mul(pattern.regex.memory_usage() >> 10))?;
+    meter.read(args[0].byte_count().saturating_mul(pattern.memory_usage() >> 10))?;
     Ok(pattern)
 }
 
 impl Pattern {
+    pub fn memory_usage(&self) -> usize {
+        self.regex.memory_usage()
+    }
+
     pub fn new(source: &str) -> Outcome<Self> {
         const MALFORMED: Fault = Fault::Error("a regular expression is malformed");
         let config = meta::Config::new()
