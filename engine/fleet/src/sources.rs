@@ -114,7 +114,7 @@ impl Sources {
 
 /// Reads a text that is one value. Nothing says what it holds, so no line of it is ever shown.
 fn parse(name: String, text: String) -> Result<Value, LoadError> {
-    let values: Result<Vec<_>, _> =
+    let values: Result<Vec<_>, yaml::Error> =
         yaml::documents(text.as_bytes()).map(|document| Ok(document?.value)).collect();
     let mut values = values.map_err(|error| {
         error.to_diagnostic(&Source::with_secrets(&name, text, std::iter::once(0..usize::MAX).collect()))
