@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
-use tenon_fleet::LoadError;
+use tenon_fleet::{LoadError, Repeats};
 use tenon_value::{Diagnostic, Label, Severity};
 
 use crate::Status;
@@ -17,6 +17,7 @@ pub struct Reporter {
     has_errors: bool,
     /// For each problem that was shown, the claim that it was shown for. A fleet repeats its templates' faults.
     shown: HashMap<String, String>,
+    repeats: Repeats,
     repeated_warnings: usize,
     /// The last claim that was said to fail as an earlier one did.
     last_repeater: String,
@@ -30,10 +31,11 @@ impl Reporter {
 
     /// Reports a problem with one claim. One that an earlier claim had too takes a line, or none if it is a warning.
     pub fn report_for(&mut self, claim: &str, diagnostic: Diagnostic) {
-        let first = self.shown.get(&diagnostic.to_string());
+        let key = self.repeats.key(claim, &diagnostic);
+        let first = self.shown.get(&key);
         match (first, diagnostic.severity) {
             (None, _) => {
-                self.shown.insert(diagnostic.to_string(), claim.to_owned());
+                self.shown.insert(key, claim.to_owned());
                 self.report(&diagnostic.note(format!("for {claim}")));
             }
             (Some(first), Severity::Error) if first == claim || self.last_repeater == claim => {}

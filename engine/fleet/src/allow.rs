@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use tenon_value::{Diagnostic, Location};
+use tenon_value::{Diagnostic, Location, closest};
 
 use crate::codes;
 
@@ -46,6 +46,15 @@ pub fn is_allowed(finding: &Diagnostic, allowances: &[Allowance]) -> bool {
         || finding
             .location()
             .is_some_and(|location| codes_allowed_at(location).any(|code| code == finding.code))
+}
+
+/// Points out a comment that was meant to allow a finding, but misspells its code.
+pub fn with_near_miss(finding: Diagnostic) -> Diagnostic {
+    let meant = finding.location().and_then(|location| closest(finding.code, codes_allowed_at(location)));
+    match meant.map(|code| format!("the comment allows `{code}`, not `{}`", finding.code)) {
+        Some(note) => finding.note(note),
+        None => finding,
+    }
 }
 
 /// The codes in a comment on the same line, or in the comments that stand alone just above it.

@@ -164,10 +164,19 @@ impl Catalog {
 
     /// The group and kind of everything that can be rendered.
     pub fn composite_kinds(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.xrd_kinds().chain(self.compositions.iter().map(|entry| {
+        self.xrd_kinds().chain(self.composed_for())
+    }
+
+    /// Whether a Composition is for a kind that no XRD here defines.
+    pub fn lacks_xrds(&self) -> bool {
+        self.composed_for().any(|(group, kind)| self.xrd_defining(group, kind).is_none())
+    }
+
+    fn composed_for(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.compositions.iter().map(|entry| {
             let target = &entry.manifest.object["spec"]["compositeTypeRef"];
             (target["apiVersion"].text().split('/').next().unwrap_or_default(), target["kind"].text())
-        }))
+        })
     }
 }
 

@@ -118,8 +118,9 @@ pub fn parse(found: Found, text: String, all_secret: bool) -> File {
 fn secret_spans(text: &str, parsed: &[yaml::Document], has_errors: bool) -> Vec<Range<usize>> {
     fn holds_secret(value: &Value) -> bool {
         let mut children = value.entries().map(|(_, child)| child).chain(value.items());
-        (value["kind"].text() == "Secret" && !(value["data"].is_null() && value["stringData"].is_null()))
-            || children.any(holds_secret)
+        // With `metadata` it is no mere reference, and its data may be misspelt or in the wrong place.
+        let has_content = ["data", "stringData", "metadata"].iter().any(|&field| !value[field].is_null());
+        (value["kind"].text() == "Secret" && has_content) || children.any(holds_secret)
     }
     let mut spans: Vec<_> = parsed
         .iter()

@@ -54,6 +54,17 @@ impl<'a> Kinds<'a> {
         if self.unchecked().contains_key(&key) {
             return Ok(None);
         }
+        // The group of a CRD has a dot.
+        if let Some((right, _)) =
+            tenon_schema::built_in_kinds().find(|&(_, known)| known == kind && !group.contains('.'))
+        {
+            let help = if right.is_empty() {
+                "write `apiVersion: v1`".to_owned()
+            } else {
+                format!("it is in `{right}`")
+            };
+            return Err(Diagnostic::error(CODE, format!("there is no {kind} in this API group")).help(help));
+        }
         let nearest = self.nearest(group, kind);
         // No API group has two kinds that differ only in capitals.
         let is_misspelt = nearest.as_ref().is_some_and(|name| name.eq_ignore_ascii_case(kind));

@@ -2,7 +2,8 @@ use std::collections::HashMap;
 
 use tenon_value::{Diagnostic, Severity};
 
-use crate::allow::{Allowance, is_allowed};
+use crate::Repeats;
+use crate::allow::{Allowance, is_allowed, with_near_miss};
 
 /// All that a check found.
 #[derive(Debug, Default)]
@@ -35,6 +36,7 @@ impl Report {
 pub struct Collector {
     gathered: Vec<Gathered>,
     by_text: HashMap<String, usize>,
+    repeats: Repeats,
     /// The errors that analysis has found, by their places.
     analysed: HashMap<String, usize>,
 }
@@ -47,7 +49,11 @@ struct Gathered {
 
 impl Collector {
     pub fn add(&mut self, finding: Diagnostic) -> usize {
-        *self.by_text.entry(finding.to_string()).or_insert_with(|| {
+        self.add_as(finding.to_string(), finding)
+    }
+
+    fn add_as(&mut self, text: String, finding: Diagnostic) -> usize {
+        *self.by_text.entry(text).or_insert_with(|| {
             self.gathered.push(Gathered { finding, claims: None });
             self.gathered.len() - 1
         })
@@ -68,7 +74,10 @@ impl Collector {
 
     pub fn add_for(&mut self, claim: &str, finding: Diagnostic) {
         let known = place_of_error(&finding).and_then(|place| self.analysed.get(&place).copied());
-        let index = known.unwrap_or_else(|| self.add(finding));
+        let index = known.unwrap_or_else(|| {
+            let text = self.repeats.key(claim, &finding);
+            self.add_as(text, finding)
+        });
         let (_, last, count) =
             self.gathered[index].claims.get_or_insert_with(|| (claim.into(), claim.into(), 1));
         if last != claim {
@@ -85,6 +94,7 @@ impl Collector {
                 Some((first, _, 1)) => finding.note(format!("for {first}")),
                 Some((first, _, count)) => finding.note(format!("for {first} and {} more", count - 1)),
             })
+            .map(with_near_miss)
             .collect();
         findings.sort_by_cached_key(|finding| {
             let place = finding.location().map(|at| (at.source().name().to_owned(), at.span().start));

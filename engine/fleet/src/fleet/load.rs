@@ -20,7 +20,7 @@ use crate::{LoadError, Project, Remote, Sources, files};
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Needs {
     Members,
-    MembersOrCompositions,
+    MembersOrDefinitions,
 }
 
 impl Fleet {
@@ -33,13 +33,13 @@ impl Fleet {
         Self::load_with(Needs::Members, sources, remote, diagnostics)
     }
 
-    /// Like [`Self::load`], but Compositions with no claim or XR will do.
+    /// Like [`Self::load`], but XRDs or Compositions with no claim or XR will do.
     pub fn load_to_check(
         sources: &Sources,
         remote: Box<dyn Remote>,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Result<Self, LoadError> {
-        Self::load_with(Needs::MembersOrCompositions, sources, remote, diagnostics)
+        Self::load_with(Needs::MembersOrDefinitions, sources, remote, diagnostics)
     }
 
     fn load_with(
@@ -53,6 +53,15 @@ impl Fleet {
         let sources = &mut sources.clone();
         let (mut catalog, mut definition_files) = load_catalog(sources, &files, &schema_path)?;
         catalog.borrow_kinds(&on_schema_path)?;
+        // One Composition of a project is checked as it would be with the rest.
+        if needs == Needs::MembersOrDefinitions
+            && catalog.lacks_xrds()
+            && let Some(project) = Project::nearest()?
+        {
+            project.add_surroundings(sources);
+            catalog
+                .borrow_kinds(&read_files_beside(&Vec::from_iter(project.definitions()), &schema_path)?)?;
+        }
         let folders = template_folders(sources, &catalog, diagnostics)?;
 
         let set_aside = SetAside::new(sources, &folders);
@@ -65,18 +74,19 @@ impl Fleet {
             .extend(definition_files.iter().chain(&files).flat_map(|file| file.errors.iter().cloned()));
 
         let mut members = members::find(&files, &catalog, diagnostics);
-        let is_composition = |manifest| Definition::of(manifest) == Some(Definition::Composition);
+        let is_checked =
+            |manifest| matches!(Definition::of(manifest), Some(Definition::Composition | Definition::Xrd));
         let is_enough = !members.is_empty()
-            || (needs == Needs::MembersOrCompositions
-                && files.iter().flat_map(File::manifests).any(is_composition));
+            || (needs == Needs::MembersOrDefinitions
+                && files.iter().flat_map(File::manifests).any(is_checked));
         diagnostics.extend(set_aside.notes(&left_out, &catalog, !is_enough));
         if !is_enough {
             let has_errors = diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
             return Err(LoadError::Invalid(Vec::from_iter((!has_errors).then(|| match needs {
                 Needs::Members => nothing_to_render(&catalog, &files, diagnostics),
-                Needs::MembersOrCompositions => Diagnostic::error(
+                Needs::MembersOrDefinitions => Diagnostic::error(
                     "nothing-to-check",
-                    "there is no Composition, claim or XR among the paths",
+                    "there is no XRD, Composition, claim or XR among the paths",
                 ),
             }))));
         }
