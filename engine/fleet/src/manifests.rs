@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 use tenon_pipeline::validate;
-use tenon_schema::Crd;
+use tenon_schema::{Crd, Xrd};
 use tenon_value::{Diagnostic, Manifest, Map, Object};
 
 use crate::catalog::{Catalog, Definition};
@@ -101,6 +101,16 @@ fn check(manifest: &Manifest, old: Option<&Map>, kinds: &Kinds<'_>) -> Vec<Diagn
             Diagnostic::error("invalid-manifest", format!("this {} has no `apiVersion`", manifest.kind()));
         return vec![error.at(manifest.origin.field(&["kind"]))];
     }
-    let findings = validate(manifest, old, kinds).findings;
+    let faults = match Definition::of(manifest) {
+        Some(Definition::Xrd) => Some(Xrd::new(manifest.clone()).map(|xrd| xrd.faults())),
+        Some(Definition::Crd) => Some(Crd::new(manifest.clone()).map(|crd| crd.faults())),
+        _ => None,
+    };
+    // A definition has been checked, even if its own kind has no schema.
+    let is_done = faults.is_some() && matches!(kinds.find(manifest.group(), manifest.kind()), Ok(None));
+    let mut findings = faults.map_or_else(Vec::new, |faults| faults.unwrap_or_else(|error| vec![error]));
+    if !is_done {
+        findings.extend(validate(manifest, old, kinds).findings);
+    }
     findings.into_iter().map(|finding| finding.note(format!("in {}", manifest.display_name()))).collect()
 }

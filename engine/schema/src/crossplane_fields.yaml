@@ -35,6 +35,26 @@ claim:
     required: [apiVersion, kind, name]
     properties: {apiVersion: *text, kind: *text, name: *text}
   writeConnectionSecretToRef: *named
+# Crossplane 2 has dropped these.
+crossplane1:
+  environmentConfigRefs:
+    type: array
+    items:
+      type: object
+      required: [apiVersion, kind]
+      properties: {apiVersion: *text, kind: *text, name: *text}
+  publishConnectionDetailsTo:
+    type: object
+    required: [name]
+    properties:
+      name: *text
+      configRef: {type: object, properties: {name: *text}}
+      metadata:
+        type: object
+        properties:
+          annotations: &texts {type: object, additionalProperties: *text}
+          labels: *texts
+          type: *text
 status:
   conditions:
     type: array

@@ -57,13 +57,25 @@ fn set_default(fields: &mut Map, field: &str, xrd: &Xrd, setting: &str) {
 fn derive(xrd: &Xrd, kind: &str, is_namespaced: bool, spec: &Map, status: &Map) -> Crd {
     let derive_version = |version: &Value| {
         let mut derived = version.as_map().cloned().unwrap_or_default();
-        let root = root_schema(&version["schema"]["openAPIV3Schema"], spec, status);
+        let mut root = root_schema(&version["schema"]["openAPIV3Schema"], spec, status);
+        if xrd.scope() == Scope::LegacyCluster {
+            allow_fields_of_crossplane_1(root.child("properties").child("spec").child("properties"));
+        }
         derived.child("schema").insert("openAPIV3Schema", root);
         derived.child("subresources").insert("status", Map::new());
         derived
     };
     let versions = xrd.manifest().object["spec"]["versions"].items().iter().map(derive_version).collect();
     Crd::of(xrd.group(), kind, is_namespaced, Version::all_in(&versions), Some(xrd.manifest().clone()))
+}
+
+/// Their names are free in Crossplane 2, so an XRD's own field comes first.
+fn allow_fields_of_crossplane_1(properties: &mut Map) {
+    for (name, schema) in &fields(&["crossplane1"]) {
+        if !properties.contains_key(name) {
+            properties.insert(name.clone(), schema.clone());
+        }
+    }
 }
 
 fn root_schema(written: &Value, own_spec: &Map, own_status: &Map) -> Map {

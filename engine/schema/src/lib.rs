@@ -2,10 +2,11 @@
 
 mod admission;
 mod builtin;
-mod crd;
 pub mod cel;
+mod crd;
 mod defaults;
 mod derived;
+mod faults;
 mod formats;
 mod json_schema;
 mod names;

@@ -7,6 +7,7 @@ use tenon_value::{Location, Map, Str, Value, go};
 
 use crate::apply_defaults;
 use crate::cel::Rules;
+use crate::faults::malformed_keyword;
 use crate::formats::Format;
 
 /// The size of a compiled pattern. Counted Unicode classes, such as `\pL{1,256}`, take megabytes.
@@ -196,7 +197,7 @@ impl Node {
             item_count: bounds("minItems", "maxItems"),
             field_count: bounds("minProperties", "maxProperties"),
             logic: Logic::of(schema),
-            illegal_keyword: illegal_keyword(schema),
+            illegal_keyword: illegal_keyword(schema).or_else(|| malformed_keyword(schema)),
             pattern: OnceLock::new(),
             rules: OnceLock::new(),
             rule_locations: vec![OnceLock::new(); schema["x-kubernetes-validations"].items().len()],

@@ -199,7 +199,9 @@ fn keys(crd: &Crd, path: &str) -> String {
     map.entries().map(|(key, _)| key.as_str()).collect::<Vec<_>>().join(" ")
 }
 
-// The expectations of the next two tests are from `crossplane xrd convert`.
+const OF_CROSSPLANE_1: &str = "environmentConfigRefs publishConnectionDetailsTo";
+
+// The other expectations of the next two tests are from `crossplane xrd convert`.
 const SELECTION: &str = "compositionRef compositionRevisionRef compositionRevisionSelector compositionSelector compositionUpdatePolicy";
 
 #[test]
@@ -209,11 +211,13 @@ fn a_legacy_xrd_gives_two_kinds_with_crossplanes_fields_in_spec() {
     assert_eq!((composite.is_namespaced(), claim.is_namespaced(), claim.kind()), (false, true, "B"));
     assert_eq!(
         keys(composite, "properties.spec.properties"),
-        format!("claimRef {SELECTION} resourceRefs size writeConnectionSecretToRef")
+        format!("claimRef {SELECTION} {OF_CROSSPLANE_1} resourceRefs size writeConnectionSecretToRef")
     );
     assert_eq!(
         keys(claim, "properties.spec.properties"),
-        format!("compositeDeletePolicy {SELECTION} resourceRef size writeConnectionSecretToRef")
+        format!(
+            "compositeDeletePolicy {SELECTION} {OF_CROSSPLANE_1} resourceRef size writeConnectionSecretToRef"
+        )
     );
     assert_eq!(
         keys(claim, "properties.status.properties"),

@@ -4,6 +4,7 @@
 
 mod apply;
 mod decode;
+mod default;
 mod extensions;
 mod lists;
 mod metadata;
@@ -16,6 +17,7 @@ mod values;
 use tenon_value::{Map, Object, Path, Severity, Value};
 
 use self::decode::{Decoder, Source};
+pub(crate) use self::default::check_default;
 use self::old::Old;
 pub use self::report::{MAX_VIOLATIONS, Violation};
 use self::report::{Report, Trail, suggestion};

@@ -21,7 +21,7 @@ pub(super) fn check(value: &Value, node: &Node, old: Option<Old<'_>>, at: &Trail
 
 fn check_changed(value: &Value, node: &Node, old: Option<Old<'_>>, at: &Trail<'_>, report: &mut Report) {
     if let Some(keyword) = node.illegal_keyword {
-        report.not_checked(at, format_args!("its schema's `{keyword}`, which Kubernetes does not allow"));
+        report.not_checked(at, format_args!("its schema's `{keyword}`, which Kubernetes would refuse"));
     }
     if !has_type(value, node) {
         return report.wrong_type(at, node.kind, value);

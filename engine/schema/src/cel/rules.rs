@@ -2,7 +2,7 @@
 
 use tenon_value::{Path, Value};
 
-use super::compile::compile;
+use super::compile::{compile, is_syntax_error};
 use super::evaluate::evaluate;
 use super::field_path;
 use super::meter::{Fault, MAX_WORK, Meter, Outcome};
@@ -35,6 +35,14 @@ struct Program {
     field: Path,
     is_transition: bool,
     is_old_optional: bool,
+}
+
+/// A rule that does not compile.
+pub struct Refusal<'r> {
+    /// Its place in `x-kubernetes-validations`.
+    pub rule: usize,
+    pub why: &'r str,
+    pub is_syntax_error: bool,
 }
 
 /// What is left for the rules of one object.
@@ -105,6 +113,13 @@ impl Rules {
             program: Program::compile(rule, schema, &shape),
         });
         Self { rules: rules.collect(), shape }
+    }
+
+    pub fn refusals(&self) -> impl Iterator<Item = Refusal<'_>> {
+        self.rules.iter().enumerate().filter_map(|(index, rule)| {
+            let why = rule.program.as_ref().err()?;
+            Some(Refusal { rule: index, why, is_syntax_error: is_syntax_error(why) })
+        })
     }
 
     /// The rules that do not pass. One that reads `oldSelf` needs an old value, unless that is optional.

@@ -3,6 +3,7 @@
 //! `TENON_SEED=anything` tries other objects, and `TENON_ROUNDS=10` ten times as many.
 
 mod compare;
+mod definitions;
 mod generate;
 mod kinds;
 mod mutate;

@@ -71,6 +71,11 @@ pub fn compile<'s>(text: &str, variables: &[(&str, Type<'s>)]) -> Checked<Compil
     })
 }
 
+/// Whether the reason for which an expression was refused is its syntax, and not a limit of ours.
+pub fn is_syntax_error(why: &str) -> bool {
+    why.contains("it is malformed") && !why.to_lowercase().contains("recursion")
+}
+
 fn parse(text: &str) -> Checked<IdedExpr> {
     let parser = PrattParser::new().max_recursion_depth(MAX_DEPTH).enable_optional_syntax(true);
     parser.parse(text).map_err(|failure| match failure.errors.first() {
