@@ -59,13 +59,6 @@ impl Collector {
         })
     }
 
-    /// Adds a finding unless another, which may have a better place, says the same.
-    pub fn add_if_unsaid(&mut self, finding: Diagnostic) {
-        if !self.gathered.iter().any(|known| known.finding.message == finding.message) {
-            self.add(finding);
-        }
-    }
-
     pub fn add_analysed(&mut self, finding: Diagnostic) {
         let place = place_of_error(&finding);
         let index = self.add(finding);

@@ -1,13 +1,13 @@
 //! Everything that can be known of a fleet before it is merged.
 
-use std::cell::RefCell;
 use std::ops::ControlFlow;
 use std::time::Duration;
 
 use rayon::prelude::*;
 use tenon_pipeline::steps::Builtin;
 use tenon_pipeline::{PipelineStep, TemplateFiles, analysis, validate};
-use tenon_value::{Diagnostic, Manifest, Object, Value};
+use tenon_schema::Write;
+use tenon_value::{Diagnostic, Manifest, Object, Value, map};
 
 use super::render::Allowed;
 use super::{Fleet, Outcome};
@@ -22,8 +22,8 @@ impl Fleet {
     pub fn check(&self, timeout: Duration, loading: Vec<Diagnostic>) -> Report {
         let mut collector = Collector::default();
         loading.into_iter().chain(self.check_definitions()).for_each(|finding| _ = collector.add(finding));
-        let (analysed, unusable): (Vec<_>, Vec<_>) =
-            self.catalog.compositions.par_iter().map(|entry| self.analyse(entry)).unzip();
+        let analysed: Vec<_> =
+            self.catalog.compositions.par_iter().map(|entry| self.analyse(entry)).collect();
         analysed.into_iter().flatten().for_each(|finding| collector.add_analysed(finding));
         let findings_of = |outcome: Outcome<'_>| {
             (outcome.subject(), Vec::from_iter(outcome.warnings.into_iter().chain(outcome.result.err())))
@@ -32,13 +32,13 @@ impl Fleet {
             findings.into_iter().for_each(|finding| collector.add_for(&claim, finding));
             ControlFlow::<()>::Continue(())
         });
-        unusable.into_iter().flatten().for_each(|error| collector.add_if_unsaid(error));
         self.kinds().unchecked_note().into_iter().for_each(|note| _ = collector.add(note));
         let (compositions, objects) = (self.catalog.compositions.len(), self.members.len());
         Report { compositions, objects, ..collector.finish(&self.allow) }
     }
 
-    /// XRDs, Compositions and Functions have schemas too, if Crossplane's own CRDs are on the schema path.
+    /// The faults of the XRDs. They, Compositions and Functions have schemas too,
+    /// if Crossplane's own CRDs are on the schema path.
     fn check_definitions(&self) -> Vec<Diagnostic> {
         let (catalog, kinds) = (&self.catalog, self.kinds());
         let xrds = catalog.xrds.iter().map(|xrd| xrd.manifest());
@@ -47,15 +47,14 @@ impl Fleet {
             .chain(catalog.functions.values());
         let has_schema =
             |manifest: &&Manifest| !matches!(kinds.find(manifest.group(), manifest.kind()), Ok(None));
-        all.filter(has_schema).flat_map(|manifest| validate(manifest, None, &kinds).findings).collect()
+        let findings = all.filter(has_schema).flat_map(|manifest| validate(manifest, None, &kinds).findings);
+        catalog.xrds.iter().flat_map(|xrd| xrd.faults()).chain(findings).collect()
     }
 
-    /// The faults in a Composition's templates, and the errors of the schemas that were wanted to find them.
-    fn analyse(&self, entry: &CompositionEntry) -> (Vec<Diagnostic>, Vec<Diagnostic>) {
-        let project = Analysed { fleet: self, entry, unusable: RefCell::default() };
+    fn analyse(&self, entry: &CompositionEntry) -> Vec<Diagnostic> {
         match &entry.composition {
-            Ok(composition) => (analysis::analyse(composition, &project), project.unusable.take()),
-            Err(error) => (vec![error.clone()], Vec::new()),
+            Ok(composition) => analysis::analyse(composition, &Analysed { fleet: self, entry }),
+            Err(error) => vec![error.clone()],
         }
     }
 }
@@ -64,18 +63,22 @@ impl Fleet {
 struct Analysed<'a> {
     fleet: &'a Fleet,
     entry: &'a CompositionEntry,
-    unusable: RefCell<Vec<Diagnostic>>,
 }
 
 impl analysis::Project for Analysed<'_> {
-    fn schema(&self, api_version: &str, kind: &str) -> Option<Value> {
+    fn schema(&self, api_version: &str, kind: &str) -> Result<Option<Value>, Diagnostic> {
         let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
-        let crd = self.fleet.kinds().require(group, kind).map_err(|error| {
-            let place =
-                error.labels.is_empty().then(|| self.entry.manifest.origin.field(&["metadata", "name"]));
-            self.unusable.borrow_mut().push(error.at(place));
-        });
-        crd.ok()??.schema(version)
+        let Some(crd) = self.fleet.kinds().require(group, kind)? else { return Ok(None) };
+        if crd.served_versions().any(|served| served == version) {
+            return Ok(crd.schema(version));
+        }
+        // Admission words the refusal, so that a render says the same.
+        let refused = crd.admit(&map! { "apiVersion" => api_version }, None, Write::Create);
+        refused.violations.into_iter().next().map_or(Ok(None), |violation| {
+            let mut error = Diagnostic::error(violation.code, violation.message);
+            error.help = violation.help;
+            Err(error)
+        })
     }
 
     fn builtin(&self, step: &PipelineStep) -> Option<Builtin> {

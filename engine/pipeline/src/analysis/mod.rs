@@ -6,7 +6,7 @@
 mod schemas;
 mod steps;
 
-use tenon_template::analysis::{Budget, Inventory, Kind, Setting};
+use tenon_template::analysis::{Budget, Inventory, Kind, Schemas, Setting};
 use tenon_template::limits::MAX_FINDINGS;
 use tenon_value::{Diagnostic, Value};
 
@@ -19,7 +19,9 @@ use steps::Step;
 pub trait Project {
     /// The whole OpenAPI schema of a kind, if it is known: with `apiVersion`, `kind`, `metadata` and
     /// Crossplane's own fields spelt out, and with no `$ref`.
-    fn schema(&self, api_version: &str, kind: &str) -> Option<Value>;
+    ///
+    /// An error with no place of its own is reported where the Composition names the kind or the version.
+    fn schema(&self, api_version: &str, kind: &str) -> Result<Option<Value>, Diagnostic>;
 
     /// The built-in function that runs a step, if one does.
     fn builtin(&self, step: &PipelineStep) -> Option<Builtin>;
@@ -34,6 +36,10 @@ pub fn analyse(composition: &Composition, project: &dyn Project) -> Vec<Diagnost
     let composite =
         Kind { api_version: reference["apiVersion"].text().into(), kind: reference["kind"].text().into() };
     let (schemas, anything) = (KnownSchemas::new(project), Inventory::anything());
+    if schemas.schema(&composite).is_err() {
+        let origin = &composition.manifest().origin;
+        schemas.place_error(&composite, |field| origin.field(&["spec", "compositeTypeRef", field]).into());
+    }
     let setting = Setting {
         composite: &composite,
         inventory: &anything,
@@ -42,12 +48,14 @@ pub fn analyse(composition: &Composition, project: &dyn Project) -> Vec<Diagnost
     };
 
     let steps: Vec<_> = composition.steps().iter().map(|step| Step::read(step, project)).collect();
-    let mut inventory = Inventory::default();
-    for step in &steps {
-        inventory.extend(step.inventory(setting));
-    }
-    for (name, selector) in composition.steps().iter().flat_map(|step| &step.required_resources) {
-        inventory.required.insert(steps::resource(name, &selector.api_version, &selector.kind));
+    let (mut inventory, mut outside_documents) = (Inventory::default(), Vec::new());
+    for (step, written) in steps.iter().zip(composition.steps()) {
+        let mut own = step.inventory(setting);
+        for (name, selector) in &written.required_resources {
+            own.required.insert(steps::resource(name, &selector.api_version, &selector.kind));
+        }
+        outside_documents.extend(step.kinds_outside_documents(&own).map(|kind| (kind, written)));
+        inventory.extend(own);
     }
 
     let setting = Setting { inventory: &inventory, budget: &Budget::default(), ..setting };
@@ -61,5 +69,9 @@ pub fn analyse(composition: &Composition, project: &dyn Project) -> Vec<Diagnost
         }
         faults.extend(step.faults(setting));
     }
+    for (kind, written) in outside_documents {
+        schemas.place_error(&kind, |_| written.origin.field(&["step"]).into());
+    }
+    faults.extend(schemas.into_placed_errors());
     faults
 }

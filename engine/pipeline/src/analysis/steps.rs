@@ -72,6 +72,12 @@ impl Step {
         }
     }
 
+    /// The kinds in its inventory that are not those of a template's documents.
+    pub fn kinds_outside_documents(&self, own: &Inventory) -> impl Iterator<Item = Kind> {
+        let composed = own.composed.iter().filter(|_| !matches!(self, Self::Templates(_)));
+        composed.chain(&own.required).filter_map(|resource| resource.kind.clone())
+    }
+
     pub fn faults(&self, setting: Setting<'_>) -> Vec<Diagnostic> {
         match self {
             Self::Templates(templates) => templates

@@ -1,4 +1,4 @@
-use crate::support::{expect, said};
+use crate::support::{expect, expect_in_steps, said, step};
 
 #[track_caller]
 fn check(templates: &[&str]) {
@@ -80,4 +80,61 @@ fn what_is_computed_is_silent() {
         "BUCKET\nspec:\n  forProvider:\n{{ if XR.spec.public }}\n    tags:\n{{ end }}{{ if XR.spec.public }}\n      a: b\n{{ end }}",
         "{{ if XR.spec.public }}\nQUEUE\nspec:\n  fifo: 1\n{{ end }}{{ if not XR.spec.public }}\nBUCKET\nspec:\n  forProvider: {}\n{{ end }}",
     ]);
+}
+
+#[test]
+fn a_branch_that_a_call_rules_out_is_not_read_for_that_call() {
+    let conditions = [
+        "with .fifo",
+        "if .fifo",
+        "range .fifo",
+        "if not (empty .fifo)",
+        "if hasKey . \"fifo\"",
+        "if eq .fifo \"a\"",
+        "if and .kind .fifo now",
+        "if .fifo | default false",
+        "if .count",
+        "if eq .count 1",
+    ];
+    for condition in conditions {
+        let calls = |key: &str, bucket: &str| {
+            format!(
+                "{{{{ define \"t\" }}}}\n---\napiVersion: example.org/v1\nkind: {{{{ .kind }}}}\nspec:\n\
+                 {{{{ {condition} }}}}\n  {key}: true\n{{{{ end }}}}{{{{ end }}}}\
+                 {{{{ include \"t\" (dict \"kind\" \"Queue\" \"fifo\" \"a\" \"count\" 1) }}}}\
+                 {{{{ include \"t\" (dict \"kind\" \"Bucket\" {bucket}) }}}}"
+            )
+        };
+        check(&[&calls("fifo", "\"count\" 0"), &calls("«fifo»", "\"fifo\" \"a\" \"count\" 1")]);
+    }
+    check(&["QUEUE\n{{ if false }}\n«x»: 1\n{{ end }}"]);
+}
+
+#[test]
+fn a_version_that_is_not_served_is_reported_at_its_value() {
+    expect(
+        "unknown-version",
+        &[
+            "{{ if XR.spec.public }}\napiVersion: «example.org/v0» # old\nkind: Queue\nx: 1\n{{ end }}",
+            "kind: Queue\napiVersion: «\"example.org/v0\"»",
+            "OBJECT\nspec:\n  forProvider:\n    manifest: {apiVersion: «example.org/v0», kind: Queue}",
+            "apiVersion: example.org/v0\nkind: {{ XR.spec.size }}",
+            "apiVersion: v1\nkind: Other\nspec:\n  forProvider:\n    manifest: {apiVersion: example.org/v0, kind: Queue}",
+        ],
+    );
+}
+
+#[test]
+fn an_error_about_a_kind_is_reported_where_it_is_named() {
+    expect(
+        "missing-schema",
+        &[
+            "apiVersion: example.org/v1\nkind: «queue»\n---\nkind: «queue»\napiVersion: example.org/v1",
+            "apiVersion: {{ if XR.spec.public }}v1{{ else }}example.org/v1{{ end }}\n\
+         kind: {{ if XR.spec.public }}Secret{{ else }}Queue{{ end }}",
+        ],
+    );
+    let patched = "- step: «p»\n  functionRef: {name: p}\n  input:\n    apiVersion: pt.fn.crossplane.io/v1beta1\n    \
+                   resources: [{name: a, base: {apiVersion: v1, kind: Queue}}]\n";
+    expect_in_steps("missing-schema", &(patched.to_owned() + &step("{{ .observed.resources.a }}")));
 }

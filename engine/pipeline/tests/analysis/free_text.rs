@@ -58,3 +58,18 @@ fn text_that_the_template_tests_is_silent() {
         "{{ if eq $spec.note \"b\" }}a: {{ $spec.note }}{{ else }}a: {{ «$spec.note» }}{{ end }}",
     ]);
 }
+
+#[test]
+fn a_rule_on_the_size_alone_leaves_text_free() {
+    check(&["a: {{ «$spec.host» }}{{ $spec.short }}"]);
+}
+
+#[test]
+fn it_is_followed_through_splits_and_replacements_that_leave_newlines() {
+    check(&[
+        r#"a: {{ «regexReplaceAll "[.]" $spec.note "-"» }}{{ «mustRegexReplaceAllLiteral "a" "b" $spec.note» }}"#,
+        r#"a: {{ «(split ":" $spec.note)._0» }}{{ «(splitn ":" 2 $spec.note)._1» }}{{ «regexSplit ",+" $spec.note -1 | last» }}"#,
+        r#"a: {{ regexReplaceAll "[^a-z]" $spec.note "-" }}{{ regexReplaceAll "\\s+" $spec.note "" }}"#,
+        r#"a: {{ regexReplaceAll .context.bad $spec.note "" }}{{ (split "\n" $spec.note)._0 }}"#,
+    ]);
+}

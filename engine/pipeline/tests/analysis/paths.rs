@@ -119,3 +119,18 @@ fn what_a_template_puts_into_the_xr_may_be_read() {
         r#"{{ $_ := set $ "shared" $spec }}{{ $.shared.note }}{{ $.shared«.x» }}"#,
     ]);
 }
+
+#[test]
+fn a_near_miss_among_preserved_fields_is_a_warning() {
+    check(&[
+        "{{ $spec.values«.imoge».a }} {{ $spec.values«.imag» }} {{ $spec.values«.images» }} {{ $spec.values«.iamge» }}",
+        "{{ $spec.values.imogen }} {{ $spec.values.img }} {{ ($spec.values | default .context.values).imoge }}",
+        r#"{{ $_ := set $spec.values "images" 1 }}{{ $spec.values.images }}"#,
+    ]);
+    let template = "{{ XR.spec.values.imoge }}";
+    assert_eq!(findings(template)[0].severity, Severity::Warning);
+    assert_eq!(
+        said(template),
+        "XApp (example.org/v1) allows `spec.values.imoge`, but does not declare it; did you mean `image`?"
+    );
+}

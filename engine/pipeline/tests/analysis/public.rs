@@ -90,7 +90,9 @@ fn the_errors_in_public_compositions_are_the_known_faults() {
             let crd = crds.get(&(group.to_owned(), kind.to_owned())).or_else(|| built_in(group, kind))?;
             crd.schema(version(api_version))
         };
-        for finding in analyse(&case.composition, &WithSchemas(schema)) {
+        for finding in
+            analyse(&case.composition, &WithSchemas(|version: &str, kind: &str| Ok(schema(version, kind))))
+        {
             println!("{} {finding}", finding.code);
             if finding.severity == Severity::Error {
                 let (line, column) = finding.location().unwrap().line_and_column();

@@ -25,6 +25,8 @@ example.org/v1 XApp:
         since: {type: string, format: date}
         owner: {type: string, x-kubernetes-validations: [{rule: "self.matches('^[a-z]+$')"}]}
         fixed: {type: string, x-kubernetes-validations: [{rule: self == oldSelf}]}
+        host: {type: string, x-kubernetes-validations: [{rule: "size(self) < 60 && self.size() >= 1"}]}
+        short: {type: string, x-kubernetes-validations: [{rule: "size(self) < 9 && self.matches('^a+$')"}]}
         zones: {type: array, items: {type: string}}
         tags: *strings
         network: {type: object, properties: {cidr: {type: string}}}

@@ -17,8 +17,8 @@ const SHORT_FORMS: [(&str, &str); 5] = [
 /// A project whose schemas come from a function.
 pub struct WithSchemas<F>(pub F);
 
-impl<F: Fn(&str, &str) -> Option<Value>> Project for WithSchemas<F> {
-    fn schema(&self, api_version: &str, kind: &str) -> Option<Value> {
+impl<F: Fn(&str, &str) -> Result<Option<Value>, Diagnostic>> Project for WithSchemas<F> {
+    fn schema(&self, api_version: &str, kind: &str) -> Result<Option<Value>, Diagnostic> {
         self.0(api_version, kind)
     }
 
@@ -60,7 +60,15 @@ pub fn findings_in_steps(steps: &str) -> Vec<Diagnostic> {
     static SCHEMAS: LazyLock<Value> =
         LazyLock::new(|| yaml::parse(include_str!("schemas.yaml")).expect("it is YAML"));
     let manifest = manifests("composition.yaml", &composition_text(steps)).remove(0);
-    let schemas = |api_version: &str, kind: &str| SCHEMAS.get(&format!("{api_version} {kind}")).cloned();
+    let schemas = |api_version: &str, kind: &str| match (api_version, kind) {
+        ("example.org/v0", "Queue" | "Bucket") => {
+            Err(Diagnostic::error("unknown-version", "it is not served"))
+        }
+        (_, "queue") | ("v1", "Queue") | ("example.org/v1", "Secret") => {
+            Err(Diagnostic::error("missing-schema", "there is no such kind"))
+        }
+        _ => Ok(SCHEMAS.get(&format!("{api_version} {kind}")).cloned()),
+    };
     analyse(&Composition::new(manifest).expect("it is a Composition"), &WithSchemas(schemas))
 }
 

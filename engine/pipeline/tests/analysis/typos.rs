@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use tenon_template::Delimiters;
 use tenon_template::analysis::{Budget, Inventory, Kind, Schemas, Setting, Template};
-use tenon_value::{Severity, Value};
+use tenon_value::{Diagnostic, Severity, Value};
 
 use crate::public::{Case, cases};
 
@@ -24,7 +24,7 @@ const ELSEWHERE: [&str; 6] = [
 ];
 
 struct Typo {
-    is_caught: bool,
+    caught_as: Option<Severity>,
     /// Whether the text shows that the path starts somewhere else than at the XR.
     is_elsewhere: bool,
     line: String,
@@ -36,20 +36,20 @@ struct Composite {
 }
 
 impl Composite {
-    /// Whether a template has an unknown path at an offset.
-    fn catches(&self, template: &Template, at: usize) -> bool {
+    /// The severity of the unknown path that a template has at an offset.
+    fn catches(&self, template: &Template, at: usize) -> Option<Severity> {
         let (inventory, budget) = (&Inventory::anything(), &Budget::default());
         let findings =
             template.analyse(Setting { composite: &self.kind, inventory, schemas: self, budget }).findings;
-        let mut errors =
-            findings.iter().filter(|each| (each.code, each.severity) == ("unknown-path", Severity::Error));
-        errors.any(|error| error.span.range().contains(&at))
+        let there =
+            findings.iter().filter(|each| each.code == "unknown-path" && each.span.range().contains(&at));
+        there.map(|finding| finding.severity).max()
     }
 }
 
 impl Schemas for Composite {
-    fn schema(&self, kind: &Kind) -> Option<Value> {
-        (*kind == self.kind).then(|| self.schema.clone())
+    fn schema(&self, kind: &Kind) -> Result<Option<Value>, Diagnostic> {
+        Ok((*kind == self.kind).then(|| self.schema.clone()))
     }
 }
 
@@ -150,10 +150,10 @@ fn try_typos(case: &Case) -> Vec<Typo> {
                 mutated.replace_range(at..start + name.end, &typo);
                 let parsed =
                     Template::parse(&mutated, &Delimiters::new(left, right)).expect("it still parses");
-                let is_caught = composite.catches(&parsed, at);
+                let caught_as = composite.catches(&parsed, at);
                 let context = context_of(action, &name);
                 let line = format!("{}: `{typo}` after `{context}`", case.name);
-                outcomes.push(Typo { is_caught, is_elsewhere: starts_elsewhere(context, &elsewhere), line });
+                outcomes.push(Typo { caught_as, is_elsewhere: starts_elsewhere(context, &elsewhere), line });
             }
             if let Some((variable, value)) = assignment(action) {
                 _ = if starts_elsewhere(value, &elsewhere) {
@@ -172,9 +172,12 @@ fn nine_in_ten_typos_in_xr_paths_are_caught() {
     let Some(cases) = cases("the typos in public Compositions") else { return };
     let typos: Vec<_> = cases.iter().flat_map(try_typos).collect();
     let (elsewhere, of_xr): (Vec<_>, Vec<_>) = typos.iter().partition(|typo| typo.is_elsewhere);
-    let caught = |typos: &[&Typo]| typos.iter().filter(|typo| typo.is_caught).count();
-    of_xr.iter().filter(|typo| !typo.is_caught).for_each(|typo| println!("missed in {}", typo.line));
-    println!("{} of {} typos in XR paths are caught", caught(&of_xr), of_xr.len());
-    println!("{} of {} that were left out would be", caught(&elsewhere), elsewhere.len());
-    assert!(of_xr.len() > 1_000 && caught(&of_xr) * 10 >= of_xr.len() * 9);
+    let caught =
+        |typos: &[&Typo], severity| typos.iter().filter(|typo| typo.caught_as == Some(severity)).count();
+    of_xr.iter().filter(|typo| typo.caught_as.is_none()).for_each(|typo| println!("missed in {}", typo.line));
+    for (typos, what) in [(&of_xr, "in XR paths"), (&elsewhere, "that were left out")] {
+        let (errors, warnings) = (caught(typos, Severity::Error), caught(typos, Severity::Warning));
+        println!("of {} typos {what}, {errors} are errors and {warnings} warnings", typos.len());
+    }
+    assert!(of_xr.len() > 1_000 && caught(&of_xr, Severity::Error) * 10 >= of_xr.len() * 9);
 }

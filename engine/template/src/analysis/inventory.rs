@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use tenon_value::Str;
+use tenon_value::{Diagnostic, Str};
 
 use super::Pattern;
 
@@ -12,6 +12,13 @@ pub struct Kind {
     pub api_version: Str,
     /// Its name.
     pub kind: Str,
+}
+
+impl Kind {
+    /// The field of an object that an error about its schema points at.
+    pub fn field_at_fault(error: &Diagnostic) -> &'static str {
+        if error.code == "unknown-version" { "apiVersion" } else { "kind" }
+    }
 }
 
 impl fmt::Display for Kind {

@@ -15,7 +15,7 @@ mod text;
 mod values;
 mod yaml;
 
-use tenon_value::Value;
+use tenon_value::{Diagnostic, Value};
 
 pub use budget::Budget;
 pub use finding::Finding;
@@ -26,7 +26,9 @@ pub use pattern::Pattern;
 /// Finds the schemas of kinds.
 pub trait Schemas {
     /// The whole OpenAPI schema of a kind, with no `$ref`, if it is known.
-    fn schema(&self, kind: &Kind) -> Option<Value>;
+    ///
+    /// An error is reported wherever a document is of that kind, at the value of [`Kind::field_at_fault`].
+    fn schema(&self, kind: &Kind) -> Result<Option<Value>, Diagnostic>;
 }
 
 /// What a template is analysed with: above all, what is known of the requests that it will get.

@@ -17,8 +17,7 @@ pub enum Member<'a> {
 }
 
 pub fn member<'a>(schema: &'a Value, name: &str) -> Member<'a> {
-    let is_set = |extension: &str| schema[extension] == Value::Bool(true);
-    if is_set("x-kubernetes-embedded-resource") && matches!(name, "apiVersion" | "kind" | "metadata") {
+    if is_of_embedded_resource(schema, name) {
         return Member::Open;
     }
     match (schema["properties"].get(name), &schema["additionalProperties"]) {
@@ -26,10 +25,39 @@ pub fn member<'a>(schema: &'a Value, name: &str) -> Member<'a> {
         (None, entry @ Value::Map(_)) => Member::Entry(entry),
         (None, Value::Bool(true)) => Member::Open,
         _ if fieldless(schema).is_some() => Member::Missing,
-        _ if is_set("x-kubernetes-preserve-unknown-fields") => Member::Open,
+        _ if keeps_unknown_fields(schema) => Member::Open,
         _ if field_names(schema).next().is_none() => Member::Open,
         _ => Member::Missing,
     }
+}
+
+/// The declared field that a name is most likely a typo of, in an object that keeps unknown fields.
+pub fn misspelt<'a>(schema: &'a Value, name: &str) -> Option<&'a str> {
+    // Shorter names are too often alike by chance.
+    const MIN_LETTERS: usize = 4;
+    let is_suspect = keeps_unknown_fields(schema)
+        && name.chars().count() >= MIN_LETTERS
+        && !is_of_embedded_resource(schema, name);
+    is_suspect.then(|| field_names(schema).find(|declared| is_one_edit_apart(name, declared)))?
+}
+
+/// Whether one letter is added, dropped or changed, or two neighbours are swapped.
+fn is_one_edit_apart(a: &str, b: &str) -> bool {
+    let same = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
+    match (&a.as_bytes()[same..], &b.as_bytes()[same..]) {
+        ([a1, a2, a @ ..], [b1, b2, b @ ..]) if (a1, a2) == (b2, b1) && a == b => true,
+        (a @ [_, after_a @ ..], b @ [_, after_b @ ..]) => after_a == after_b || after_a == b || a == after_b,
+        (a, b) => a.len() + b.len() == 1,
+    }
+}
+
+fn keeps_unknown_fields(schema: &Value) -> bool {
+    schema["x-kubernetes-preserve-unknown-fields"] == Value::Bool(true)
+}
+
+fn is_of_embedded_resource(schema: &Value, name: &str) -> bool {
+    schema["x-kubernetes-embedded-resource"] == Value::Bool(true)
+        && matches!(name, "apiVersion" | "kind" | "metadata")
 }
 
 pub fn field_names(schema: &Value) -> impl Iterator<Item = &str> {
@@ -69,33 +97,68 @@ pub fn join(path: &str, name: &str) -> String {
 
 /// Whether a schema is of a string that may hold a newline.
 pub fn is_free_text(schema: &Value) -> bool {
-    let may_restrict =
-        |rule: &Value| !matches!(rule["rule"].text().trim(), "self == oldSelf" | "oldSelf == self");
     schema["type"].text() == "string"
         && ["enum", "allOf", "anyOf", "oneOf", "not"].iter().all(|keyword| schema[*keyword].is_null())
         && matches!(schema["format"].text(), "" | "password")
-        && !schema["x-kubernetes-validations"].items().iter().any(may_restrict)
-        && schema["pattern"].as_str().is_none_or(|pattern| admits_newline(pattern) == Some(true))
+        && !has_rule_on_content(schema)
+        && schema["pattern"]
+            .as_str()
+            .is_none_or(|pattern| newline_in(pattern).is_some_and(|it| it.is_matched || !it.is_anchored))
+}
+
+/// Whether a CEL rule does more than bound a value's size or keep it from changing.
+pub fn has_rule_on_content(schema: &Value) -> bool {
+    const HARMLESS: [&str; 8] = [
+        "size(self)",
+        "self.size()",
+        "size(oldSelf)",
+        "oldSelf.size()",
+        "self==oldSelf",
+        "oldSelf==self",
+        "self!=''",
+        "self!=\"\"",
+    ];
+    schema["x-kubernetes-validations"].items().iter().any(|rule| {
+        let rule: String = rule["rule"].text().split_whitespace().collect();
+        let rest = HARMLESS.iter().fold(rule, |rest, term| rest.replace(term, ""));
+        !rest.chars().all(|c| c.is_ascii_digit() || "<>=!&|()".contains(c))
+    })
+}
+
+/// Whether it is certain that no match of a regular expression holds a newline.
+pub fn skips_newlines(pattern: &str) -> bool {
+    newline_in(pattern).is_some_and(|it| !it.is_matched)
+}
+
+/// How a regular expression treats a newline.
+struct Newline {
+    /// Whether a match may hold one.
+    is_matched: bool,
+    /// Whether a match is the whole text, so that none can be outside it.
+    is_anchored: bool,
 }
 
 /// Nothing if the pattern is too large or cannot be read.
-fn admits_newline(pattern: &str) -> Option<bool> {
+fn newline_in(pattern: &str) -> Option<Newline> {
     const MAX_PATTERN_BYTES: usize = 4 << 10;
     const MAX_COMPILED_BYTES: usize = 1 << 20;
     // Go's classes are ASCII, and Unicode's would make `\w{1,63}` huge.
     let ascii = syntax::Config::new().unicode(false).utf8(false);
     let pattern = Some(pattern).filter(|pattern| pattern.len() <= MAX_PATTERN_BYTES)?;
-    let tree = syntax::parse_with(pattern, &ascii).ok().or_else(|| syntax::parse(pattern).ok())?;
+    let parse =
+        |pattern: &str| syntax::parse_with(pattern, &ascii).ok().or_else(|| syntax::parse(pattern).ok());
+    let tree = parse(pattern)?;
     let (start, end) = (tree.properties().look_set_prefix(), tree.properties().look_set_suffix());
-    if !(start.contains_anchor_haystack() && end.contains_anchor_haystack()) {
-        return Some(true);
-    }
+    let is_anchored = start.contains_anchor_haystack() && end.contains_anchor_haystack();
     let limited = NFA::config().utf8(false).nfa_size_limit(Some(MAX_COMPILED_BYTES));
-    let automaton = NFA::compiler().configure(limited).build_from_hir(&tree).ok()?;
-    Some(automaton.states().iter().any(|state| match state {
+    // Unanchored, the automaton would start with a loop over every byte.
+    let automaton =
+        NFA::compiler().configure(limited).build_from_hir(&parse(&format!("^(?:{pattern})"))?).ok()?;
+    let is_matched = automaton.states().iter().any(|state| match state {
         State::ByteRange { trans } => trans.matches_byte(b'\n'),
         State::Sparse(transitions) => transitions.matches_byte(b'\n').is_some(),
         State::Dense(transitions) => transitions.matches_byte(b'\n').is_some(),
         _ => false,
-    }))
+    });
+    Some(Newline { is_matched, is_anchored })
 }

@@ -142,6 +142,9 @@ impl<'a> Walker<'a> {
     fn range(&mut self, over: &'a Pipeline, body: &'a [Node], otherwise: &'a [Node], dot: &Shape) -> Text {
         let scope = self.variables.len();
         let value = self.pipeline(over, dot);
+        if value.is_absent() {
+            return self.block(otherwise, dot);
+        }
         let (skipped, outer_exits) = (self.snapshot(), std::mem::take(&mut self.exits));
         let (mut repeated, findings) = (Text::hole(None), self.findings.len());
         for _ in 0..MAX_ROUNDS {

@@ -35,6 +35,16 @@ fn first_true<'s>(shapes: impl Iterator<Item = &'s Shape>, last: &Shape) -> Shap
     result.or(last)
 }
 
+/// Whether two values are equal, if that is certain.
+fn equal(a: &Shape, b: &Shape) -> Option<bool> {
+    match (a.only()?, b.only()?) {
+        (Atom::Bool(a), Atom::Bool(b)) => Some(a == b),
+        (Atom::Integer(a), Atom::Integer(b)) => Some(a == b),
+        _ if a.truth()? != b.truth()? => Some(false),
+        _ => Some(a.constant()? == b.constant()?),
+    }
+}
+
 fn boolean(value: Option<bool>) -> Shape {
     value.map_or(Atom::Unknown, Atom::Bool).into()
 }
@@ -61,6 +71,7 @@ impl Walker<'_> {
             ("and", [others @ .., last]) if others.iter().all(|each| each.shape.truth() == Some(true)) => {
                 last.shape.clone()
             }
+            ("and", _) if arguments.iter().any(|each| each.shape.truth() == Some(false)) => Shape::absent(),
             ("and", [.., last]) => last.shape.or(&Shape::absent()),
             ("ternary", [yes, no, condition]) => match condition.shape.truth() {
                 Some(truth) => if truth { yes } else { no }.shape.clone(),
@@ -71,8 +82,8 @@ impl Walker<'_> {
                 if name == "eq" {
                     self.values.compared.extend(arguments.iter().map(|each| each.shape.clone()));
                 }
-                let equal = |other: &Argument| Some(first.shape.constant()? == other.shape.constant()?);
-                let all: Option<Vec<_>> = others.iter().map(equal).collect();
+                let all: Option<Vec<_>> =
+                    others.iter().map(|other| equal(&first.shape, &other.shape)).collect();
                 boolean(all.map(|all| all.contains(&true) == (name == "eq")))
             }
             ("kindIs" | "typeIs" | "typeIsLike" | "kindOf" | "typeOf", [.., value]) => {
@@ -118,7 +129,8 @@ impl Walker<'_> {
             }
             ("hasKey", [map, key]) => {
                 self.key(&map.shape, key);
-                self.vet(key)
+                self.vet(key);
+                boolean(self.values.has_key(&map.shape, &key.shape))
             }
             ("pluck", [key, maps @ ..]) => {
                 let values = self.key(&any_of(maps), key);
@@ -163,6 +175,7 @@ impl Walker<'_> {
             ("splitList", [separator, text]) if separator.shape.constant() != Some("\n") => {
                 Text::hole(self.values.free_text(&text.shape)).into()
             }
+            ("regexSplit", [pattern, text, _]) => Text::hole(self.left_by(pattern, text)).into(),
             ("first" | "last", [list]) => return Some(self.values.items(&list.shape).or(&Shape::absent())),
             ("slice", [list, ..]) => self.values.items(&list.shape),
             _ => return self.change_map(name, arguments),
@@ -176,6 +189,10 @@ impl Walker<'_> {
                 let value =
                     |pair: &[Argument]| pair.get(1).map_or_else(Shape::absent, |value| value.shape.clone());
                 self.values.dict(arguments.chunks(2).map(|pair| (pair[0].shape.clone(), value(pair))))
+            }
+            ("split" | "splitn", [separator, .., text]) if separator.shape.constant() != Some("\n") => {
+                let part = Text::hole(self.values.free_text(&text.shape));
+                self.values.dict([(Shape::unknown(), part.into())])
             }
             ("set", [map, key, value]) => {
                 self.values.set(&map.shape, &key.shape, &value.shape);

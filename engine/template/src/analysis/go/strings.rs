@@ -1,11 +1,13 @@
 //! What the functions that give strings do to text.
 
+use tenon_value::Str;
+
 use super::Walker;
 use super::expressions::Argument;
 use crate::Span;
-use crate::analysis::Finding;
 use crate::analysis::text::{Piece, Text};
 use crate::analysis::values::Atom;
+use crate::analysis::{Finding, schema};
 
 /// The functions that keep the newlines of their last argument.
 const KEEP_NEWLINES: &str = "abbrev abbrevboth b32dec b64dec base camelcase clean dir ext html join kebabcase lower \
@@ -45,6 +47,9 @@ impl Walker<'_> {
                 Text::sequence([literal(NAME_ANNOTATION), self.text(name)])
             }
             ("replace", [old, ..]) if old.shape.constant().is_none_or(|old| old == "\n") => Text::hole(None),
+            ("regexReplaceAll" | "regexReplaceAllLiteral", [pattern, text, replacement]) => {
+                Text::hole(self.left_by(pattern, text).or_else(|| self.values.free_text(&replacement.shape)))
+            }
             ("lower", [value]) => self.keeping_start(value, |start| start.to_lowercase()),
             ("trunc", [length, value]) if let Some(&Atom::Integer(length @ 0..)) = length.shape.only() => {
                 self.keeping_start(value, |start| start.chars().take(length as usize).collect())
@@ -69,6 +74,14 @@ impl Walker<'_> {
         let is_name = start.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c));
         let rest = Text::hole(self.values.free_text(&value.shape));
         if is_name { Text::sequence([Text::literal(&start, value.span), rest]) } else { rest }
+    }
+
+    /// The free text whose newlines are certainly left once the matches of a regular expression are taken out.
+    pub(super) fn left_by(&mut self, pattern: &Argument, text: &Argument) -> Option<Str> {
+        const COST_OF_COMPILING: usize = 256;
+        let (path, pattern) = (self.values.free_text(&text.shape)?, pattern.shape.constant()?);
+        (self.budget.spend(COST_OF_COMPILING + pattern.len()) && schema::skips_newlines(pattern))
+            .then_some(path)
     }
 
     fn is_text(&self, value: &Argument) -> bool {

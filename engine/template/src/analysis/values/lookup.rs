@@ -25,6 +25,8 @@ pub struct Lookup {
 
 pub(super) enum Miss {
     Field(usize, Str),
+    /// A field that may be there, but is very like the declared one that comes last.
+    Misspelt(usize, Str, Str),
     Resource(Pattern),
 }
 
@@ -54,6 +56,19 @@ impl Values<'_> {
             }
         }
         lookup
+    }
+
+    /// Whether a map has a key, if the template made the map and that is certain.
+    pub fn has_key(&mut self, map: &Shape, key: &Shape) -> Option<bool> {
+        let (&Atom::Dict(id), key) = (map.only()?, key.constant()?) else { return None };
+        let dict = &self.dicts[id];
+        match dict.entries.get(key) {
+            Some(value) => (!value.atoms().contains(&Atom::Absent)).then_some(true),
+            None if dict.other_keys.atoms().is_empty() && dict.merged.atoms().is_empty() => {
+                self.look_up(map, &key.into()).shape.is_absent().then_some(false)
+            }
+            None => None,
+        }
     }
 
     /// The items of a list, or the values of a map.
@@ -158,6 +173,11 @@ impl Values<'_> {
                 lookup.find(&Shape::absent());
             }
             (Some(name), Member::Missing) => lookup.misses.push(Miss::Field(id, name.into())),
+            (Some(name), Member::Open) if let Some(meant) = schema::misspelt(&schema, name) => {
+                self.budget.spend(schema::field_names(&schema).count());
+                lookup.shape = lookup.shape.or(&Shape::unknown());
+                lookup.misses.push(Miss::Misspelt(id, name.into(), meant.into()));
+            }
             (None, Member::Missing) if schema::fieldless(&schema).is_none() => {
                 self.budget.spend(schema::field_names(&schema).count());
                 let matching = schema["properties"].entries().filter(|(name, _)| key.matches(name));
@@ -177,6 +197,12 @@ impl Values<'_> {
                     schema::explain_missing(&place.schema, &place.subject, &place.path, name);
                 Finding::error("unknown-path", message, span).help(help)
             }
+            Miss::Misspelt(id, name, meant) => {
+                let place = &self.places[*id];
+                let path = schema::join(&place.path, &name.escape_debug().to_string());
+                let message = format!("{} allows `{path}`, but does not declare it", place.subject);
+                Finding::warning("unknown-path", message, span).help(format!("did you mean `{meant}`?"))
+            }
             Miss::Resource(name) => {
                 let composed = &self.setting.inventory.composed;
                 self.budget.spend(16 + 4 * composed.len());
@@ -189,6 +215,6 @@ impl Values<'_> {
                 .help(did_you_mean(&name.to_string(), names.iter().map(String::as_str)))
             }
         };
-        lookup.misses.iter().map(explain).min_by_key(|finding| finding.help.is_none())
+        lookup.misses.iter().map(explain).min_by_key(|finding| (finding.severity, finding.help.is_none()))
     }
 }

@@ -63,7 +63,7 @@ impl Place {
     /// Its path, if it is a map and a claim may put a newline into its keys.
     pub fn free_keys(&self) -> Option<Str> {
         let is_map = self.schema["additionalProperties"].as_map().is_some();
-        let has_rules = !self.schema["x-kubernetes-validations"].is_null();
+        let has_rules = schema::has_rule_on_content(&self.schema);
         (self.claimed && is_map && !has_rules && is_in_own_spec(&self.path)).then(|| self.path.clone())
     }
 }

@@ -84,8 +84,9 @@ impl Values<'_> {
     }
 
     fn schema_of(&self, kind: Option<&Kind>) -> Value {
-        let known =
-            kind.and_then(|kind| Some(marked(self.setting.schemas.schema(kind)?, SUBJECT, kind.to_string())));
+        let known = kind.and_then(|kind| {
+            Some(marked(self.setting.schemas.schema(kind).ok()??, SUBJECT, kind.to_string()))
+        });
         known.unwrap_or_else(|| {
             let usual = object(open("apiVersion kind metadata spec status"));
             marked(marked(usual, SUBJECT, "the resource"), "x-kubernetes-preserve-unknown-fields", true)

@@ -44,6 +44,11 @@ impl Shape {
         if let [only] = self.atoms() { Some(only) } else { None }
     }
 
+    /// Whether it is certainly missing or empty.
+    pub fn is_absent(&self) -> bool {
+        self.only() == Some(&Atom::Absent)
+    }
+
     /// The string that it is, if that is certain.
     pub fn constant(&self) -> Option<&str> {
         if let Atom::Text(text) = self.only()? { text.constant().map(|text| text.as_str()) } else { None }
@@ -66,19 +71,15 @@ impl Shape {
 
     /// What it may be where it counts as true.
     pub fn when_true(&self) -> Self {
-        Self(
-            self.0
-                .iter()
-                .filter(|atom| **atom != Atom::Absent && truth(atom) != Some(false))
-                .cloned()
-                .collect(),
-        )
+        Self(self.0.iter().filter(|atom| truth(atom) != Some(false)).cloned().collect())
     }
 }
 
 fn truth(atom: &Atom) -> Option<bool> {
     match atom {
+        Atom::Absent => Some(false),
         Atom::Bool(value) => Some(*value),
+        Atom::Integer(value) => Some(*value != 0),
         Atom::Text(text) => text.constant().map(|text| !text.is_empty()),
         _ => None,
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use tenon_value::Value;
+use tenon_value::{Diagnostic, Value};
 
 use super::scalar::Source;
 use super::structure::{Head, Outline, Step, within_manifest};
@@ -12,6 +12,12 @@ use crate::analysis::{Finding, Inventory, Kind, Pattern, Resource, Schemas};
 
 pub enum Event {
     Field(Vec<Step>, Source),
+    /// The value of `apiVersion` or `kind`, in the document or in a manifest that it wraps.
+    Head {
+        depth: usize,
+        key: Step,
+        source: Source,
+    },
     Name {
         name: Pattern,
         is_in_place: bool,
@@ -29,6 +35,9 @@ pub enum Event {
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct History(Option<usize>);
 
+/// What is known of a head's schema.
+type Found = Result<Option<Value>, Diagnostic>;
+
 enum Verdict {
     /// The kind has the field, or may have.
     Possible,
@@ -37,12 +46,32 @@ enum Verdict {
     Moot,
 }
 
+/// For each key, kind and version that was judged, its finding; nothing if it is right in some document.
+#[derive(Default)]
+struct Verdicts(BTreeMap<(usize, usize), Option<Finding>>);
+
+impl Verdicts {
+    fn note(&mut self, identity: (usize, usize), verdict: Verdict) {
+        let is_cleared = matches!(self.0.get(&identity), Some(None));
+        match verdict {
+            Verdict::Possible => _ = self.0.insert(identity, None),
+            Verdict::Unknown(finding) if !is_cleared => {
+                let earlier = self.0.entry(identity).or_default();
+                // Of several kinds, the one with a similar field is most likely meant.
+                if earlier.as_ref().is_none_or(|earlier| earlier.help.is_none()) {
+                    *earlier = Some(finding);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
 pub struct Documents<'a> {
     schemas: &'a dyn Schemas,
     budget: &'a Budget,
     events: Vec<(Event, History)>,
-    /// For each key that was judged, its finding; nothing if it is right in some document.
-    verdicts: BTreeMap<(usize, usize), Option<Finding>>,
+    verdicts: Verdicts,
     inventory: Inventory,
 }
 
@@ -52,7 +81,7 @@ impl<'a> Documents<'a> {
             schemas,
             budget,
             events: Vec::new(),
-            verdicts: BTreeMap::new(),
+            verdicts: Verdicts::default(),
             inventory: Inventory::default(),
         }
     }
@@ -89,24 +118,16 @@ impl<'a> Documents<'a> {
             kind: own.kind(),
             wrapped: wrapped.kind().filter(|_| own.wraps_manifest()),
         };
-        let schemas =
-            outline.heads.each_ref().map(|head| head.kind().and_then(|kind| self.schemas.schema(&kind)));
+        let schemas = self.schemas_of(outline);
         let mut requirements = BTreeMap::<_, [BTreeSet<_>; 2]>::new();
         for position in self.positions(history) {
             match &self.events[position].0 {
                 Event::Field(path, source) => {
-                    let is_judged = matches!(self.verdicts.get(&source.identity), Some(None));
-                    match self.judge(outline, &schemas, path, source) {
-                        Verdict::Possible => _ = self.verdicts.insert(source.identity, None),
-                        Verdict::Unknown(finding) if !is_judged => {
-                            let earlier = self.verdicts.entry(source.identity).or_default();
-                            // Of several kinds, the one with a similar field is most likely meant.
-                            if earlier.as_ref().is_none_or(|earlier| earlier.help.is_none()) {
-                                *earlier = Some(finding);
-                            }
-                        }
-                        _ => {}
-                    }
+                    let verdict = self.judge(outline, &schemas, path, source);
+                    self.verdicts.note(source.identity, verdict);
+                }
+                Event::Head { depth, key, source } => {
+                    self.verdicts.note(source.identity, judge_head(outline, &schemas, *depth, key, source));
                 }
                 Event::Name { name, is_in_place: true } => {
                     _ = self.inventory.composed.insert(resource(name.clone()))
@@ -131,21 +152,24 @@ impl<'a> Documents<'a> {
         }
     }
 
-    fn judge(
-        &self,
-        outline: &Outline,
-        schemas: &[Option<Value>],
-        mut path: &[Step],
-        source: &Source,
-    ) -> Verdict {
+    fn schemas_of(&self, outline: &Outline) -> [Found; 3] {
+        let mut is_object = true;
+        outline.heads.each_ref().map(|head| {
+            let kind = head.kind().filter(|_| is_object);
+            is_object &= head.wraps_manifest();
+            kind.map_or(Ok(None), |kind| self.schemas.schema(&kind))
+        })
+    }
+
+    fn judge(&self, outline: &Outline, schemas: &[Found], mut path: &[Step], source: &Source) -> Verdict {
         if !outline.heads[0].is_whole() {
             return if outline.is_given_up { Verdict::Possible } else { Verdict::Moot };
         }
         for (head, schema) in outline.heads.iter().zip(schemas) {
             match (within_manifest(path).filter(|_| head.wraps_manifest()), schema) {
                 (Some(rest), _) => path = rest,
-                (None, Some(schema)) => return self.judge_in(head, schema, path, source),
-                (None, None) => break,
+                (None, Ok(Some(schema))) => return self.judge_in(head, schema, path, source),
+                (None, _) => break,
             }
         }
         Verdict::Possible
@@ -174,7 +198,20 @@ impl<'a> Documents<'a> {
     }
 
     pub fn conclude(self) -> (Vec<Finding>, Inventory) {
-        (self.verdicts.into_values().flatten().collect(), self.inventory)
+        (self.verdicts.0.into_values().flatten().collect(), self.inventory)
+    }
+}
+
+fn judge_head(outline: &Outline, schemas: &[Found], depth: usize, key: &Step, source: &Source) -> Verdict {
+    match &schemas[depth] {
+        // After computed text, what looks like a head may be a reference within some field.
+        _ if outline.is_given_up => Verdict::Possible,
+        Err(error) if key.name() == Some(Kind::field_at_fault(error)) => {
+            let finding = Finding::error(error.code, &error.message, source.action.unwrap_or(source.span));
+            Verdict::Unknown(finding.help(error.help.clone()))
+        }
+        Ok(_) if outline.heads[depth].is_whole() => Verdict::Possible,
+        _ => Verdict::Moot,
     }
 }
 

@@ -112,7 +112,7 @@ impl Tracker<'_> {
             }
             for reader in readers.iter_mut() {
                 for (offset, c) in line.char_indices() {
-                    let source = Source::new(literal, start + offset, c);
+                    let source = Source::new(literal, start + offset, c, around.action);
                     let padding = std::iter::repeat_n(' ', if c == '\n' { around.indent } else { 0 });
                     for c in std::iter::once(c).chain(padding) {
                         reader.take(c, source, around.trimmed, &mut self.documents);

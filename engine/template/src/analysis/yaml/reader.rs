@@ -162,7 +162,7 @@ impl Reader {
             '-' if fresh => self.mode = Mode::Dash(self.column),
             '&' | '!' => self.mode = Mode::Property,
             '|' | '>' if !in_flow => {
-                self.structure.value(&Pattern::any(), &mut self.history, documents);
+                self.structure.value(&Pattern::any(), None, &mut self.history, documents);
                 self.mode = Mode::BlockHeader;
             }
             '{' | '[' => {
@@ -189,7 +189,8 @@ impl Reader {
     }
 
     fn start_scalar(&mut self, key_column: Option<usize>, source: Option<Source>, start: Scalar) {
-        let (wanted, source) = (self.structure.wants_value(), key_column.and(source));
+        let wanted = self.structure.wants_value();
+        let source = source.filter(|_| wanted || key_column.is_some());
         self.mode = Mode::Scalar(Scalar { key_column, wanted, source, ..start });
     }
 
@@ -245,7 +246,7 @@ impl Reader {
             // The quote was never closed, so it may have hidden anything.
             self.structure.give_up(&mut self.history, documents);
         }
-        self.structure.value(&text, &mut self.history, documents);
+        self.structure.value(&text, scalar.source, &mut self.history, documents);
         if text.exact().is_none() && (scalar.key_column.is_some() || text.parts().next() == Some("")) {
             self.structure.computed_node(scalar.key_column, &mut self.history, documents);
         }

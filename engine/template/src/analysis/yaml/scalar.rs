@@ -10,13 +10,19 @@ pub struct Source {
     /// The address of its literal, which differs for each call of the template that holds it, and its offset.
     pub identity: (usize, usize),
     pub span: Span,
+    /// The action that prints it, unless it is written in place.
+    pub action: Option<Span>,
 }
 
 impl Source {
-    pub fn new(literal: &Literal, offset: usize, c: char) -> Self {
+    pub fn new(literal: &Literal, offset: usize, c: char, action: Span) -> Self {
         let start = literal.span.range().start + offset;
         let span = if literal.verbatim { Span::new(start, start + c.len_utf8()) } else { literal.span };
-        Self { identity: (std::ptr::from_ref(literal).addr(), offset), span }
+        Self {
+            identity: (std::ptr::from_ref(literal).addr(), offset),
+            span,
+            action: (!literal.verbatim).then_some(action),
+        }
     }
 }
 

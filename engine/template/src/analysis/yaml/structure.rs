@@ -198,7 +198,13 @@ impl Structure {
         matches!(key, Some("apiVersion" | "kind" | NAME_ANNOTATION))
     }
 
-    pub fn value(&mut self, text: &Pattern, history: &mut History, documents: &mut Documents<'_>) {
+    pub fn value(
+        &mut self,
+        text: &Pattern,
+        source: Option<Source>,
+        history: &mut History,
+        documents: &mut Documents<'_>,
+    ) {
         if !self.wants_value() {
             return;
         }
@@ -218,10 +224,13 @@ impl Structure {
                 .record(history, Event::Requirement { name: name.clone(), is_kind, value: text.clone() });
         } else {
             let mut objects = std::iter::successors(Some(path.as_slice()), |path| within_manifest(path));
-            let head =
-                objects.position(|path| path.len() == 1).and_then(|depth| self.outline.heads.get_mut(depth));
-            if let Some(field) = head.and_then(|head| head.field(key.name())) {
+            if let Some(depth) = objects.position(|path| path.len() == 1)
+                && let Some(field) = self.outline.heads.get_mut(depth).and_then(|head| head.field(key.name()))
+            {
                 *field = Some(text.clone());
+                if let Some(source) = source {
+                    documents.record(history, Event::Head { depth, key: key.clone(), source });
+                }
             }
         }
     }
