@@ -8,6 +8,7 @@ mod format;
 pub mod go;
 pub mod json;
 pub mod limits;
+mod lines;
 mod map;
 mod object;
 mod origin;

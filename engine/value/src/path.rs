@@ -48,6 +48,11 @@ impl Path {
         Self([self.segments(), rest.segments()].concat())
     }
 
+    /// What is left of this path after so many steps.
+    pub(crate) fn without_first(&self, steps: usize) -> Self {
+        Self(self.0.iter().skip(steps).cloned().collect())
+    }
+
     /// The steps, outermost first.
     pub fn segments(&self) -> &[Segment] {
         &self.0

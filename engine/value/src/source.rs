@@ -2,6 +2,8 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::lines::Lines;
+
 /// A named text that diagnostics can point into.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Source {
@@ -9,6 +11,7 @@ pub struct Source {
     text: String,
     secrets: Vec<Range<usize>>,
     lines_before: usize,
+    lines: Lines,
 }
 
 impl Source {
@@ -23,12 +26,24 @@ impl Source {
         text: impl Into<String>,
         secrets: Vec<Range<usize>>,
     ) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), text: text.into(), secrets, lines_before: 0 })
+        Arc::new(Self {
+            name: name.into(),
+            text: text.into(),
+            secrets,
+            lines_before: 0,
+            lines: Lines::default(),
+        })
     }
 
     /// The part of a file that follows some lines which were not read.
     pub fn part(name: impl Into<String>, text: impl Into<String>, lines_before: usize) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), text: text.into(), secrets: Vec::new(), lines_before })
+        Arc::new(Self {
+            name: name.into(),
+            text: text.into(),
+            secrets: Vec::new(),
+            lines_before,
+            lines: Lines::default(),
+        })
     }
 
     /// What messages call it; usually a path.
@@ -69,9 +84,8 @@ impl Location {
 
     /// The bytes of the line where this starts, without its line break.
     pub fn line_span(&self) -> Range<usize> {
-        let (text, at) = (&self.source.text, self.span.start);
-        let start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
-        start..text[at..].find(['\r', '\n']).map_or(text.len(), |length| at + length)
+        let (Source { text, lines, .. }, at) = (&*self.source, self.span.start);
+        lines.mark(text, at).line_start..lines.line_end(text, at)
     }
 
     /// Whether that line may hold a secret, and so must not be shown.
@@ -82,9 +96,8 @@ impl Location {
 
     /// The line and the column in characters where this starts, both counted from 1.
     pub fn line_and_column(&self) -> (usize, usize) {
-        let before = &self.source.text[..self.span.start];
-        let column = before[self.line_span().start..].chars().count() + 1;
-        (self.source.lines_before + memchr::memchr_iter(b'\n', before.as_bytes()).count() + 1, column)
+        let mark = self.source.lines.mark(&self.source.text, self.span.start);
+        (self.source.lines_before + mark.lines_before + 1, mark.column + 1)
     }
 }
 

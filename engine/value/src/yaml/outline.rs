@@ -41,6 +41,16 @@ impl<'a> Outline<'a> {
         is_found.then(|| node.span())
     }
 
+    /// All the bytes of each item of the list at a path.
+    pub fn extents_of_items(&self, path: &Path) -> Vec<Range<usize>> {
+        match self.find(path) {
+            (_, node, true) if matches!(node.kind, Kind::Sequence) => {
+                self.tree.items(node).map(Node::span).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     fn first_line(&self, node: &Node<'a>) -> Range<usize> {
         let span = node.span();
         span.start..span.start + self.text[span].lines().next().unwrap_or_default().len()
