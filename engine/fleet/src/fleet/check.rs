@@ -9,7 +9,7 @@ use tenon_pipeline::{PipelineStep, TemplateFiles, analysis, validate};
 use tenon_schema::Write;
 use tenon_value::{Diagnostic, Manifest, Object, Value, map};
 
-use super::render::Allowed;
+use super::render::Purpose;
 use super::{Fleet, Outcome};
 use crate::Report;
 use crate::catalog::CompositionEntry;
@@ -28,7 +28,7 @@ impl Fleet {
         let findings_of = |outcome: Outcome<'_>| {
             (outcome.subject(), Vec::from_iter(outcome.warnings.into_iter().chain(outcome.result.err())))
         };
-        _ = self.render_with(timeout, Allowed::Kept, findings_of, |(claim, findings)| {
+        _ = self.render_with(timeout, Purpose::Check, findings_of, |(claim, findings)| {
             findings.into_iter().for_each(|finding| collector.add_for(&claim, finding));
             ControlFlow::<()>::Continue(())
         });
@@ -60,9 +60,9 @@ impl Fleet {
 }
 
 /// The fleet as one Composition sees it.
-struct Analysed<'a> {
-    fleet: &'a Fleet,
-    entry: &'a CompositionEntry,
+pub(super) struct Analysed<'a> {
+    pub fleet: &'a Fleet,
+    pub entry: &'a CompositionEntry,
 }
 
 impl analysis::Project for Analysed<'_> {

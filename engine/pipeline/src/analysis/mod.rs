@@ -3,6 +3,7 @@
 //! A template may read what any step composes, so each is analysed twice: first for what it composes and
 //! requires, then, with that known of all steps, for its faults.
 
+mod outline;
 mod schemas;
 mod steps;
 
@@ -12,6 +13,7 @@ use tenon_value::{Diagnostic, Value};
 
 use crate::steps::Builtin;
 use crate::{Composition, PipelineStep, TemplateFiles};
+pub use outline::{Outline, outline};
 use schemas::KnownSchemas;
 use steps::Step;
 
@@ -32,9 +34,7 @@ pub trait Project {
 
 /// The faults in a Composition's templates, step by step and in the order of the text.
 pub fn analyse(composition: &Composition, project: &dyn Project) -> Vec<Diagnostic> {
-    let reference = &composition.manifest().object["spec"]["compositeTypeRef"];
-    let composite =
-        Kind { api_version: reference["apiVersion"].text().into(), kind: reference["kind"].text().into() };
+    let composite = composite_kind(composition);
     let (schemas, anything) = (KnownSchemas::new(project), Inventory::anything());
     if schemas.schema(&composite).is_err() {
         let origin = &composition.manifest().origin;
@@ -74,4 +74,9 @@ pub fn analyse(composition: &Composition, project: &dyn Project) -> Vec<Diagnost
     }
     faults.extend(schemas.into_placed_errors());
     faults
+}
+
+fn composite_kind(composition: &Composition) -> Kind {
+    let reference = &composition.manifest().object["spec"]["compositeTypeRef"];
+    Kind { api_version: reference["apiVersion"].text().into(), kind: reference["kind"].text().into() }
 }
