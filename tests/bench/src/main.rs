@@ -1,6 +1,7 @@
 //! Benchmarks of tenon, and of any Crossplane function server. `docs/performance.md` has the method and the figures.
 
 mod cost;
+mod fleet;
 mod flood;
 mod load;
 mod requests;
@@ -28,6 +29,8 @@ enum Benchmark {
     Flood(flood::Flood),
     /// A render with thousands of CRDs on its schema path, beside one with only those that it uses.
     Schemas(schemas::Schemas),
+    /// How rendering grows with the fleet, and what an XR costs beside Crossplane's CLI.
+    Fleet(fleet::Fleet),
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -37,6 +40,7 @@ async fn main() -> ExitCode {
         Benchmark::Soak(soak) => soak.run().await,
         Benchmark::Flood(flood) => flood.run().await,
         Benchmark::Schemas(schemas) => schemas.run(),
+        Benchmark::Fleet(fleet) => fleet.run().await,
     };
     outcome.map_or_else(
         |error| {

@@ -96,7 +96,7 @@ fn read_crds(folder: &Path) -> Result<Vec<Crd>> {
     Ok(crds)
 }
 
-fn objects_in(text: &[u8]) -> Result<Vec<Map>> {
+pub fn objects_in(text: &[u8]) -> Result<Vec<Map>> {
     let values = yaml::documents(text).map(|document| Ok(document?.value)).collect::<Result<Vec<_>>>()?;
     Ok(values.iter().filter_map(Value::as_map).cloned().collect())
 }

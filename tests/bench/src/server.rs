@@ -9,7 +9,7 @@ use tenon_server::Client;
 use crate::Result;
 
 /// Linux reports CPU time in these, whatever the kernel's own tick is.
-const TICK: Duration = Duration::from_millis(10);
+pub const TICK: Duration = Duration::from_millis(10);
 
 pub struct Server {
     address: String,
@@ -50,6 +50,10 @@ impl Server {
             tokio::time::sleep(Duration::from_millis(20)).await;
         }
         Err(format!("`{command}` did not start to listen").into())
+    }
+
+    pub fn address(&self) -> &str {
+        &self.address
     }
 
     pub fn connect(&self) -> Result<Client> {
