@@ -36,6 +36,11 @@ impl Store {
         self.secrets.get_or_init(|| Secrets::in_objects(self.by_kind.values().flat_map(BTreeMap::values)))
     }
 
+    /// The `apiVersion` and `kind` of each sort of object that is here.
+    pub(crate) fn kinds(&self) -> impl Iterator<Item = &(Str, Str)> {
+        self.by_kind.keys()
+    }
+
     /// The objects that a selector means, in Crossplane's order. Later stores win over earlier ones.
     pub(crate) fn select<'s>(stores: &[&'s Self], selector: &ResourceSelector) -> Vec<&'s Map> {
         let namespace = selector.namespace.as_deref().unwrap_or_default();

@@ -147,6 +147,11 @@ impl Crd {
         self.version(version).map(|version| resource::spelt_out(&version.root.schema))
     }
 
+    /// The schema of a version as it was written, which costs nothing to get.
+    pub fn written_schema(&self, version: &str) -> Option<&Value> {
+        self.version(version).map(|version| &version.root.schema)
+    }
+
     /// What the API server would make of a write of `object`, where `old` is the object that it has.
     pub fn admit(&self, object: &Map, old: Option<&Map>, write: Write) -> Admission {
         admission::admit(self, object, old, write)
