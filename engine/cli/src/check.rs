@@ -13,8 +13,8 @@ Examples:
 
 /// Find the faults in Compositions and claims, with no cluster.
 ///
-/// Analyses every branch of every template, then renders each claim and XR and checks the result as the API
-/// server would.
+/// Analyses every branch of every template, then converges each claim and XR, checks the result as the API
+/// server would, and looks for resources that another's passing fault would delete.
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct CheckCommand {
@@ -28,7 +28,8 @@ pub struct CheckCommand {
 impl CheckCommand {
     pub fn run(&self) -> Status {
         let mut loading = Vec::new();
-        let fleet = self.inputs.sources(Validation::Strict, Verb::Check).and_then(|sources| {
+        let fleet = self.inputs.sources(Validation::Strict, Verb::Check).and_then(|mut sources| {
+            sources.reach.converge = true;
             Fleet::load_to_check(&sources, Box::new(RemoteFunctions::default()), &mut loading)
         });
         self.reporting.finish(match fleet {

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use tenon_pipeline::Composition;
+use tenon_pipeline::analysis::Outline;
 use tenon_schema::{Crd, Xrd};
 use tenon_value::{Diagnostic, Manifest, Object};
 
@@ -29,6 +31,8 @@ pub struct CompositionEntry {
     pub folder: PathBuf,
     /// Whether the user named its file.
     pub is_named: bool,
+    /// Made when a claim first converges with it.
+    pub outline: OnceLock<Outline>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -123,6 +127,7 @@ impl Catalog {
                 composition: Composition::new(manifest.clone()),
                 folder: file.found.path.parent().unwrap_or(Path::new("")).to_owned(),
                 is_named: file.found.is_named,
+                outline: OnceLock::new(),
             }),
         }
         Ok(())
@@ -172,7 +177,8 @@ impl Catalog {
         self.composed_for().any(|(group, kind)| self.xrd_defining(group, kind).is_none())
     }
 
-    fn composed_for(&self) -> impl Iterator<Item = (&str, &str)> {
+    /// The group and kind that each Composition is for.
+    pub fn composed_for(&self) -> impl Iterator<Item = (&str, &str)> {
         self.compositions.iter().map(|entry| {
             let target = &entry.manifest.object["spec"]["compositeTypeRef"];
             (target["apiVersion"].text().split('/').next().unwrap_or_default(), target["kind"].text())

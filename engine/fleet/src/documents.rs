@@ -120,7 +120,8 @@ fn secret_spans(text: &str, parsed: &[yaml::Document], has_errors: bool) -> Vec<
         let mut children = value.entries().map(|(_, child)| child).chain(value.items());
         // With `metadata` it is no mere reference, and its data may be misspelt or in the wrong place.
         let has_content = ["data", "stringData", "metadata"].iter().any(|&field| !value[field].is_null());
-        (value["kind"].text() == "Secret" && has_content) || value["connectionDetails"].as_map().is_some()
+        (value["kind"].text() == "Secret" && has_content)
+            || value["connectionDetails"].as_map().is_some()
             || children.any(holds_secret)
     }
     let mut spans: Vec<_> = parsed

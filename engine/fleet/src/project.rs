@@ -28,6 +28,7 @@ struct Settings {
     claims: Vec<PathBuf>,
     observed_resources: Vec<PathBuf>,
     required_resources: Vec<PathBuf>,
+    fixtures: Vec<PathBuf>,
     function_credentials: Vec<PathBuf>,
     templates: BTreeMap<String, PathBuf>,
     schemas: Vec<PathBuf>,
@@ -107,6 +108,7 @@ impl Project {
     /// Adds what steps may use. What is already there comes later, and so wins.
     pub(crate) fn add_surroundings(&self, sources: &mut Sources) {
         sources.required.splice(..0, self.resolve(&self.settings.required_resources));
+        sources.fixtures.splice(..0, self.resolve(&self.settings.fixtures));
         sources.credentials.splice(..0, self.resolve(&self.settings.function_credentials));
         for (function, folder) in &self.settings.templates {
             sources.templates.entry(function.clone()).or_insert_with(|| self.folder.join(folder));

@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use tenon_pipeline::Reach;
 use tenon_registry::Lock;
 use tenon_value::{Map, Source, Value, yaml};
 
@@ -38,6 +39,10 @@ pub struct Sources {
     pub validation: Validation,
     /// What a kind without a schema is, if anyone has said.
     pub missing_schemas: Option<MissingSchemas>,
+    /// How far each claim is rendered.
+    pub reach: Reach,
+    /// What all resources of a kind or a name are like once they exist.
+    pub fixtures: Vec<PathBuf>,
     /// Findings that are not to be reported.
     pub allow: Vec<Allowance>,
 }

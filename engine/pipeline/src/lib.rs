@@ -1,8 +1,8 @@
 //! Composition steps, and one reconcile as Crossplane does it.
 //!
 //! A step is a function from a [`Request`](protocol::Request) to a [`Response`](protocol::Response), whoever
-//! calls it. [`reconcile`] plays Crossplane's part around the steps of a [`Composition`]. Nothing here does
-//! I/O: files, the clock and randomness arrive through [`Call`].
+//! calls it. [`reconcile`] plays Crossplane's part around the steps of a [`Composition`]. A [`Tenant`] repeats that
+//! for nested XRs and until all is at rest. Nothing here does I/O: files, the clock and randomness arrive through [`Call`].
 
 pub mod analysis;
 mod claim;
@@ -19,6 +19,7 @@ mod simulate;
 mod step;
 pub mod steps;
 mod store;
+mod tenant;
 mod validation;
 mod well_formed;
 
@@ -26,11 +27,12 @@ pub use composite::Composite;
 pub use composition::{Composition, PipelineStep};
 pub use conditions::{Condition, read_conditions};
 pub use labels::RESOURCE_NAME;
-pub use reconcile::{Event, Functions, Reconciled, Surroundings, reconcile, reconcile_and_validate};
+pub use reconcile::{Event, Functions, Reconciled, Surroundings, reconcile};
 pub use secrets::Secrets;
 pub use selection::select_composition;
 pub use simulate::Fixtures;
 pub use step::{Call, Findings, NoTemplateFiles, TemplateFiles};
 pub use store::Store;
+pub use tenant::{Composed, ControlPlane, Pipeline, Reach, Settled, Tenant, World};
 pub use tenon_template::Host;
 pub use validation::{Schemas, Validated, validate};

@@ -5,7 +5,7 @@ use tenon_template::Host;
 use tenon_value::{Diagnostic, Location, Map, Origin, Path, Str};
 
 use crate::protocol::Request;
-use crate::steps::TemplateSource;
+use crate::steps::{TemplateRun, TemplateSource};
 use crate::{Secrets, Store};
 
 /// What a step may use besides its request.
@@ -32,12 +32,15 @@ pub struct Findings {
     pub(crate) authors: BTreeMap<Str, Author>,
     /// Each document that the step merged into the XR, and a way to find where it was written.
     pub(crate) composite_authors: Vec<(Map, Author)>,
+    pub(crate) template: Option<TemplateRun>,
+    /// Whether no warnings are wanted.
+    pub(crate) is_quiet: bool,
 }
 
 impl Findings {
     /// Past this nobody reads on, and finding each position takes time.
     pub(crate) fn has_room(&self) -> bool {
-        self.warnings.len() < 100
+        !self.is_quiet && self.warnings.len() < 100
     }
 }
 

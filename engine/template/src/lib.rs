@@ -5,6 +5,7 @@
 
 pub mod analysis;
 mod data;
+mod decisions;
 mod error;
 mod format;
 mod go;
@@ -14,8 +15,9 @@ pub mod limits;
 mod meter;
 mod output;
 
+pub use decisions::Decisions;
 pub use error::{Error, ErrorKind, Span};
 pub use go::{Delimiters, MissingKey, Program};
 pub use host::Host;
-pub use library::function_names;
+pub use library::{function_names, standalone};
 pub use output::{Rendered, Trace};

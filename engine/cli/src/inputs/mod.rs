@@ -29,6 +29,14 @@ pub struct Inputs {
     #[arg(short, long, value_name = "PATH")]
     observed_resources: Vec<PathBuf>,
 
+    /// The status and connection details of all resources of a kind or a name, in place of simulated ones.
+    #[arg(long, value_name = "PATH")]
+    fixtures: Vec<PathBuf>,
+
+    /// Do not render composed resources that are XRs themselves.
+    #[arg(long)]
+    no_nested: bool,
+
     /// Resources that steps may require.
     #[arg(short = 'e', long, visible_alias = "extra-resources", value_name = "PATH", value_delimiter = ',')]
     required_resources: Vec<PathBuf>,
@@ -73,6 +81,8 @@ impl Inputs {
     /// `verb` is what the command would do with them.
     pub fn sources(&self, validation: Validation, verb: Verb) -> Result<Sources, LoadError> {
         let mut sources = self.checks.sources(validation);
+        sources.reach.nested = !self.no_nested;
+        sources.fixtures.clone_from(&self.fixtures);
         sources.xrds.clone_from(&self.xrd);
         sources.observed.clone_from(&self.observed_resources);
         sources.required.clone_from(&self.required_resources);

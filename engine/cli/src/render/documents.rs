@@ -1,4 +1,4 @@
-//! The documents that Crossplane's CLI prints for one reconcile.
+//! The documents that Crossplane's CLI prints for one reconcile, and those of nested XRs.
 
 use tenon_fleet::Rendered;
 use tenon_pipeline::{Condition, read_conditions};
@@ -21,7 +21,12 @@ pub fn of(rendered: Rendered<'_>, include: &Include) -> impl Iterator<Item = Map
     let context = reconciled.context.filter(|_| include.context);
     let context =
         context.map(|fields| map! { "apiVersion" => API_VERSION, "kind" => "Context", "fields" => fields });
-    std::iter::once(xr).chain(reconciled.composed).map(with_fixed_times).chain(results).chain(context)
+    let as_observed = include.observed;
+    let composed = rendered
+        .resources
+        .into_iter()
+        .map(move |each| each.observed.filter(|_| as_observed).unwrap_or(each.desired));
+    std::iter::once(xr).chain(composed).map(with_fixed_times).chain(results).chain(context)
 }
 
 /// The CLI rewrites the conditions of anything with a status, and so writes `null` where there are none.

@@ -11,7 +11,7 @@ Examples:
   tenon render claims/ apis/ --observed-resources observed.yaml
   tenon render        (the nearest tenon.yaml)";
 
-/// Render claims and XRs as one reconcile of Crossplane would.
+/// Render claims and XRs into the resources that they compose.
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 #[command(mut_args(with_optional_value))]
@@ -30,9 +30,9 @@ pub struct RenderCommand {
     #[arg(long, value_enum, default_value_t)]
     pub(super) validate: Validate,
 
-    /// Do not render composed resources that are XRs themselves.
+    /// Reconcile until nothing changes, with simulated providers.
     #[arg(long)]
-    no_nested: bool,
+    pub(super) converge: bool,
 
     #[command(flatten)]
     docker: DockerFlags,
@@ -72,6 +72,10 @@ pub struct Include {
     /// Also write the final context, as a document of kind Context.
     #[arg(short = 'c', long = "include-context")]
     pub context: bool,
+
+    /// Write composed resources as they are observed, with their status, rather than as they are applied.
+    #[arg(long = "include-observed")]
+    pub observed: bool,
 }
 
 #[derive(Args)]

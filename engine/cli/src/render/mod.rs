@@ -32,7 +32,8 @@ impl RenderCommand {
                 "ignoring {flags}: tenon runs functions itself, without Docker or Crossplane's binary"
             ));
         }
-        let fleet = self.inputs.sources(self.validate.into(), Verb::Render).and_then(|sources| {
+        let fleet = self.inputs.sources(self.validate.into(), Verb::Render).and_then(|mut sources| {
+            sources.reach.converge = self.converge;
             Fleet::load(&sources, Box::new(RemoteFunctions::default()), &mut diagnostics)
         });
         if let Ok(fleet) = &fleet {
@@ -58,7 +59,7 @@ impl RenderCommand {
             output.write(&prepared.documents).map_or_else(ControlFlow::Break, ControlFlow::Continue)
         };
         let written =
-            fleet.render(self.inputs.timeout, |outcome| self.prepare(outcome), consume).break_value();
+            fleet.render(self.inputs.timeout, |outcome| self.prepare(fleet, outcome), consume).break_value();
         let written = written.map_or_else(|| output.finish(), Err);
         fleet.unchecked_kinds().iter().for_each(|note| reporter.report(note));
         if used_randomness {
@@ -70,7 +71,7 @@ impl RenderCommand {
         reporter.finish(written)
     }
 
-    fn prepare(&self, outcome: Outcome<'_>) -> Prepared {
+    fn prepare(&self, fleet: &Fleet, outcome: Outcome<'_>) -> Prepared {
         let mut prepared = Prepared {
             claim: outcome.subject(),
             documents: Vec::new(),
@@ -79,7 +80,8 @@ impl RenderCommand {
             used_randomness: false,
         };
         match outcome.result {
-            Ok(rendered) => {
+            Ok(mut rendered) => {
+                prepared.diagnostics.extend(rendered.report.drain(..).filter(|note| !fleet.allows(note)));
                 (prepared.used_clock, prepared.used_randomness) =
                     (rendered.reconciled.used_clock, rendered.reconciled.used_randomness);
                 prepared.documents = documents::of(rendered, &self.include)

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use tenon_pipeline::Fixtures;
 use tenon_pipeline::protocol::SecretData;
 use tenon_pipeline::steps::Builtins;
 use tenon_schema::OpenApi;
@@ -91,8 +92,12 @@ impl Fleet {
             }))));
         }
         check_named_xrds(sources, &catalog, &members)?;
-        let observed = read_manifests(&sources.observed, false)?;
-        observed::assign(&observed, &mut members, diagnostics);
+        let (mut observed, mut fixtures) = (read_manifests(&sources.observed, false)?, Vec::new());
+        if sources.reach.converge {
+            fixtures = read_manifests(&sources.fixtures, false)?;
+            fixtures.extend(observed.extract_if(.., |resource| resource.name().is_empty()));
+        }
+        observed::assign(&observed, &mut members, sources.reach, diagnostics);
         members::refuse_shared_xrs(&mut members);
 
         let objects = read_manifests(&sources.required, false)?.into_iter().chain(read_credentials(sources)?);
@@ -101,6 +106,8 @@ impl Fleet {
             catalog,
             folders,
             observed,
+            fixtures: Fixtures::new(&fixtures)?,
+            reach: sources.reach,
             store: objects.map(|manifest| manifest.object).collect(),
             schemas: OpenApi::new(sources.read_required_schemas()?),
             context: sources.read_context()?,

@@ -1,6 +1,7 @@
 //! All claims and XRs of a run, with everything that is needed to render them.
 
 mod check;
+mod control_plane;
 mod load;
 mod members;
 mod observed;
@@ -11,7 +12,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use tenon_pipeline::steps::Builtins;
-use tenon_pipeline::{Composite, Reconciled, Store};
+use tenon_pipeline::{Composed, Composite, Fixtures, Reach, Reconciled, Store};
 use tenon_schema::OpenApi;
 use tenon_value::{Diagnostic, Manifest, Map, Object};
 
@@ -31,6 +32,8 @@ pub struct Fleet {
     catalog: Catalog,
     folders: TemplateFolders,
     observed: Vec<Manifest>,
+    fixtures: Fixtures,
+    reach: Reach,
     store: Store,
     schemas: OpenApi,
     context: Map,
@@ -69,8 +72,12 @@ pub struct Rendered<'a> {
     pub composite: &'a Composite,
     /// That XR as the pipeline saw it: pruned too, unless validation is off.
     pub xr: Map,
-    /// What came out.
+    /// What came out of its last reconcile, with the events and deletions of nested XRs too.
     pub reconciled: Reconciled,
+    /// Every composed resource. A nested XR is followed by its own.
+    pub resources: Vec<Composed>,
+    /// If it has converged, notes on how, and on what was simulated.
+    pub report: Vec<Diagnostic>,
 }
 
 impl Outcome<'_> {

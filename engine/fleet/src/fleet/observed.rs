@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use tenon_pipeline::Composite;
+use tenon_pipeline::{Composite, Reach};
 use tenon_value::{Diagnostic, Manifest, Map, Object};
 
 use super::Member;
@@ -13,7 +13,12 @@ const RENDER_GROUP: &str = "render.crossplane.io";
 /// With one XR all are its own, as in Crossplane's CLI. With several, each resource must say whose it is.
 ///
 /// The claims and XRs themselves are passed over, so that an earlier output can be observed as it is.
-pub fn assign(observed: &[Manifest], members: &mut [Member], diagnostics: &mut Vec<Diagnostic>) {
+pub fn assign(
+    observed: &[Manifest],
+    members: &mut [Member],
+    reach: Reach,
+    diagnostics: &mut Vec<Diagnostic>,
+) {
     if observed.is_empty() {
         return;
     }
@@ -22,7 +27,10 @@ pub fn assign(observed: &[Manifest], members: &mut [Member], diagnostics: &mut V
         only.observed = (0..observed.len()).collect();
     } else {
         let index = Index::new(members);
-        let owners: Vec<_> = observed.iter().map(|resource| index.owner_of(&resource.object)).collect();
+        let mut owners: Vec<_> = observed.iter().map(|resource| index.owner_of(&resource.object)).collect();
+        if reach.nested {
+            inherit(observed, &mut owners);
+        }
         for (position, owner) in owners.into_iter().enumerate() {
             match owner {
                 Some(owner) => members[owner].observed.push(position),
@@ -43,6 +51,29 @@ pub fn assign(observed: &[Manifest], members: &mut [Member], diagnostics: &mut V
     let index = Index::new(members);
     strays.retain(|stray| stray.group() != RENDER_GROUP && !index.has(&stray.object));
     diagnostics.extend(strays.into_iter().map(unowned));
+}
+
+/// Gives each resource of a nested XR the owner of that XR.
+fn inherit(observed: &[Manifest], owners: &mut [Option<usize>]) {
+    let mut orphans = BTreeMap::<_, Vec<_>>::new();
+    for (position, resource) in
+        observed.iter().enumerate().filter(|&(position, _)| owners[position].is_none())
+    {
+        let controller = resource.controller().map(|xr| (xr["kind"].text(), xr["name"].text()));
+        orphans.entry(controller).or_default().push(position);
+    }
+    let mut owned: Vec<_> = (0..observed.len()).filter(|&position| owners[position].is_some()).collect();
+    while let Some(position) = owned.pop() {
+        let xr = &observed[position];
+        let Some(children) = orphans.get_mut(&Some((xr.kind(), xr.name()))) else { continue };
+        let is_in_reach = |&mut child: &mut usize| {
+            xr.namespace().is_empty() || observed[child].namespace() == xr.namespace()
+        };
+        for child in children.extract_if(.., is_in_reach) {
+            owners[child] = owners[position];
+            owned.push(child);
+        }
+    }
 }
 
 /// The members, with their positions, by each name that they go by.

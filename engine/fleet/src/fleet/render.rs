@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
-use tenon_pipeline::{Schemas, Surroundings, reconcile_and_validate, select_composition, validate};
+use tenon_pipeline::{Schemas, Settled, Tenant, World, validate};
 use tenon_value::{Diagnostic, Manifest, Object, Severity};
 
 use super::{Fleet, Member, Outcome, Rendered};
@@ -13,11 +13,13 @@ use crate::Validation;
 /// How many results each thread may have waiting for their turn to be written.
 const BATCH_PER_THREAD: usize = 32;
 
-/// What is done with findings that are allowed. Either way they do not fail their claim.
+/// What members are rendered for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Allowed {
-    Dropped,
-    Kept,
+pub(super) enum Purpose {
+    /// Their output. Findings that are allowed are dropped.
+    Render,
+    /// Their faults, with flaps among them. Findings that are allowed are kept, to be counted.
+    Check,
 }
 
 impl Fleet {
@@ -30,21 +32,22 @@ impl Fleet {
         prepare: impl Fn(Outcome<'_>) -> T + Sync,
         consume: impl FnMut(T) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        self.render_with(timeout, Allowed::Dropped, prepare, consume)
+        self.render_with(timeout, Purpose::Render, prepare, consume)
     }
 
     pub(super) fn render_with<T: Send, B>(
         &self,
         timeout: Duration,
-        allowed: Allowed,
+        purpose: Purpose,
         prepare: impl Fn(Outcome<'_>) -> T + Sync,
         mut consume: impl FnMut(T) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
         self.members.chunks(BATCH_PER_THREAD * rayon::current_num_threads()).try_for_each(|batch| {
             let outcomes = batch.par_iter().with_max_len(1).map(|member| {
                 let mut warnings = Vec::new();
-                let result = self.render_member(member, Instant::now().checked_add(timeout), &mut warnings);
-                warnings.retain(|warning| allowed == Allowed::Kept || !self.allows(warning));
+                let result =
+                    self.render_member(member, purpose, Instant::now().checked_add(timeout), &mut warnings);
+                warnings.retain(|warning| purpose == Purpose::Check || !self.allows(warning));
                 prepare(Outcome { written: &member.written, result, warnings })
             });
             outcomes.collect::<Vec<_>>().into_iter().try_for_each(&mut consume)
@@ -54,15 +57,14 @@ impl Fleet {
     fn render_member<'a>(
         &self,
         member: &'a Member,
+        purpose: Purpose,
         deadline: Option<Instant>,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Rendered<'a>, Diagnostic> {
         let (composite, catalog) = (member.composite.as_ref().map_err(Clone::clone)?, &self.catalog);
-        let manifests: Vec<_> = catalog.compositions.iter().map(|entry| &entry.manifest).collect();
-        let lone_file = matches!(&catalog.compositions[..], [only] if only.is_named);
         match composite.check() {
             // Crossplane's CLI renders such an XR.
-            Err(mut problem) if lone_file && !composite.is_claimed() => {
+            Err(mut problem) if self.has_lone_file() && !composite.is_claimed() => {
                 problem.severity = Severity::Warning;
                 warnings.push(problem);
             }
@@ -76,21 +78,25 @@ impl Fleet {
             stored = validated.stored.map(|stored| composite.as_stored(&stored, xrd)).transpose()?;
         }
         let stored = stored.as_ref().unwrap_or(composite);
-        let entry = &catalog.compositions[select_composition(stored, xrd, &manifests, lone_file, warnings)?];
-
-        let surroundings = Surroundings {
-            functions: &self.functions(&entry.folder),
+        let world = World {
+            plane: self,
+            reach: self.reach,
             observed: &member.observed.iter().map(|&index| &self.observed[index]).collect::<Vec<_>>(),
+            fixtures: &self.fixtures,
             store: &self.store,
-            schemas: &self.schemas,
+            required_schemas: &self.schemas,
             context: &self.context,
+            schemas,
             deadline,
         };
-        let composition = entry.composition.as_ref().map_err(Clone::clone)?;
-        let mut reconciled = reconcile_and_validate(stored, composition, surroundings, schemas, warnings)?;
+        let mut tenant = Tenant::new(stored.clone(), world);
+        let Settled { mut reconciled, resources, report, .. } = tenant.settle(warnings)?;
         warnings.extend(reconciled.undesired.iter().map(|(name, resource)| deletion(name, resource)));
+        if purpose == Purpose::Check {
+            warnings.extend(tenant.flaps()?);
+        }
         self.judge(std::mem::take(&mut reconciled.findings), warnings)?;
-        Ok(Rendered { composite, xr: stored.object().clone(), reconciled })
+        Ok(Rendered { composite, xr: stored.object().clone(), reconciled, resources, report })
     }
 
     /// Adds the findings of validation to the warnings, but for the last that fails the claim.

@@ -41,6 +41,7 @@ impl SetAside {
     pub fn new(sources: &Sources, folders: &TemplateFolders) -> Self {
         let given = [
             (Part::Observed, &sources.observed),
+            (Part::Observed, &sources.fixtures),
             (Part::Credentials, &sources.credentials),
             (Part::Schemas, &sources.required_schemas),
             (Part::Required, &sources.required),

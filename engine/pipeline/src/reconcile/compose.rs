@@ -4,7 +4,7 @@ use sha2::{Digest, Sha256};
 use tenon_value::{Diagnostic, Map, Object, Path, Str, Value, map};
 
 use super::history::Subject;
-use super::observe::Observed;
+
 use super::{Event, Pass};
 use crate::Secrets;
 use crate::labels::{self, add_annotations, add_labels};
@@ -15,17 +15,14 @@ use crate::well_formed::{NAME_RULE, is_subdomain};
 const MAX_GENERATED_NAME: usize = 63;
 const SUFFIX_LENGTH: usize = 12;
 
-impl Pass<'_> {
-    pub(super) fn compose(
-        &mut self,
-        desired: &State,
-        observed: &Observed<'_>,
-    ) -> Result<Vec<Map>, Diagnostic> {
+impl Pass<'_, '_> {
+    pub(super) fn compose(&mut self, desired: &State, observed: &State) -> Result<Vec<Map>, Diagnostic> {
         let mut composed = Vec::with_capacity(desired.resources.len());
         for (name, resource) in &desired.resources {
             let mut object = resource.object.clone().unwrap_or_default();
-            if let Some(existing) = observed.get(name) {
-                keep_identity(&mut object, &existing.object);
+            if let Some(existing) = observed.resources.get(name).and_then(|existing| existing.object.as_ref())
+            {
+                keep_identity(&mut object, existing);
             }
             if object.api_version().is_empty() {
                 let warning = Diagnostic::warning(

@@ -37,6 +37,16 @@ impl<'a> History<'a> {
             written.or_else(|| has_changed.then(|| contribution.step.origin.field(&["step"])))
         })
     }
+
+    /// What keeps a later reconcile from composing a resource that this one did: a condition, or else a step.
+    pub fn blame_loss(&self, resource: &str, later: &Self) -> Option<Location> {
+        let has = |contribution: &Contribution<'_>| contribution.desired.resources.contains_key(resource);
+        let steps = self.0.iter().zip(&later.0).rev();
+        let (ours, theirs) = steps.take_while(|(ours, theirs)| has(ours) && !has(theirs)).last()?;
+        let runs = ours.findings.template.as_ref().zip(theirs.findings.template.as_ref());
+        let condition = runs.and_then(|(ours, theirs)| ours.why_not_in(theirs, resource));
+        condition.or_else(|| Some(ours.step.origin.field(&["step"])))
+    }
 }
 
 impl Contribution<'_> {

@@ -8,15 +8,19 @@ mod run_steps;
 mod status;
 mod validate;
 
+use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::time::Instant;
 
 use tenon_schema::OpenApi;
-use tenon_value::{Diagnostic, Manifest, Map, Str};
+use tenon_value::{Diagnostic, Manifest, Map, Path, Str};
 
-use crate::protocol::{Request, Response};
+use crate::protocol::{Ready, Request, Response, SecretData, State};
+use crate::step::Focus;
 
 use crate::{Call, Composite, Composition, PipelineStep, Schemas, Store};
 use history::History;
+pub(crate) use history::Subject;
 
 /// Runs the functions that steps refer to.
 pub trait Functions {
@@ -47,7 +51,7 @@ pub struct Surroundings<'a> {
 }
 
 /// What a reconcile would do.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Reconciled {
     /// What Crossplane writes to the XR: its resource references and its status.
@@ -56,7 +60,7 @@ pub struct Reconciled {
     pub composed: Vec<Map>,
     /// The observed resources that are no longer desired, by their names in the Composition.
     pub undesired: Vec<(Str, Manifest)>,
-    /// What the API server would say to those writes, if they were [checked](reconcile_and_validate).
+    /// What the API server would say to those writes, if they were checked.
     pub findings: Vec<Diagnostic>,
     /// The events that it records.
     pub events: Vec<Event>,
@@ -92,18 +96,57 @@ impl Event {
     }
 }
 
+/// What earlier reconciles have brought about, and how closely this one is looked at.
+#[derive(Clone, Copy)]
+pub(crate) struct Circumstances<'c> {
+    /// The XR as it is now, if that is not as it was written.
+    pub xr: Option<&'c Map>,
+    /// Composed resources by name, which win over the observed ones. With no object, the resource is absent.
+    pub resources: &'c BTreeMap<Str, Option<Map>>,
+    /// The tenant's other objects.
+    pub objects: &'c Store,
+    pub schemas: Option<&'c dyn Schemas>,
+    /// Whether no warnings are wanted.
+    pub is_quiet: bool,
+}
+
+/// A reconcile's result, and what it takes to go on from there.
+pub(crate) struct Reconciliation<'a> {
+    pub reconciled: Reconciled,
+    pub composition: &'a Composition,
+    /// The XR as its steps saw it.
+    pub xr: Map,
+    /// The name of each of [`Reconciled::composed`].
+    pub names: Vec<Str>,
+    pub unready: Vec<Str>,
+    pub connection_details: SecretData,
+    /// Whether any other object was looked up.
+    pub used_store: bool,
+    pub history: History<'a>,
+}
+
+impl Reconciliation<'_> {
+    /// Moves an error about a composed resource to what wrote that.
+    pub fn blame_composer(&self, mut error: Diagnostic, name: &str) -> Diagnostic {
+        error.labels.clear();
+        error.at(self.history.blame(Subject::Composed(name), &Path::of(&["kind"]), Focus::Value))
+    }
+}
+
 /// The state of one reconcile, which the stages in the submodules advance.
-struct Pass<'a> {
-    composite: &'a Composite,
+struct Pass<'a, 'c> {
+    composite: &'c Composite,
     composition: &'a Composition,
-    surroundings: Surroundings<'a>,
+    surroundings: Surroundings<'c>,
+    circumstances: Circumstances<'c>,
     /// The XR as the controller holds it.
     xr: Map,
     /// The XR and its observed resources, which are in the cluster too.
     own: Store,
+    used_store: Cell<bool>,
     history: History<'a>,
     result: Reconciled,
-    warnings: &'a mut Vec<Diagnostic>,
+    warnings: &'c mut Vec<Diagnostic>,
 }
 
 /// Reconciles an XR once. The result is the same on every run: the clock is fixed and randomness is seeded.
@@ -113,33 +156,63 @@ pub fn reconcile(
     surroundings: Surroundings<'_>,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Reconciled, Diagnostic> {
-    reconcile_and_validate(composite, composition, surroundings, None, warnings)
+    let (resources, objects) = (&BTreeMap::new(), &Store::default());
+    let circumstances = Circumstances { xr: None, resources, objects, schemas: None, is_quiet: false };
+    Ok(reconcile_in(composite, composition, surroundings, circumstances, warnings)?.reconciled)
 }
 
-/// Like [`reconcile`]. With schemas, it also checks the composed resources and the XR's status against them.
-pub fn reconcile_and_validate(
+pub(crate) fn reconcile_in<'a>(
     composite: &Composite,
-    composition: &Composition,
+    composition: &'a Composition,
     surroundings: Surroundings<'_>,
-    schemas: Option<&dyn Schemas>,
+    circumstances: Circumstances<'_>,
     warnings: &mut Vec<Diagnostic>,
-) -> Result<Reconciled, Diagnostic> {
-    let (xr, own, result) = (composite.object().clone(), Store::default(), Reconciled::default());
-    let mut pass =
-        Pass { composite, composition, surroundings, xr, own, history: History::default(), result, warnings };
-    let observed = pass.check_observed()?;
+) -> Result<Reconciliation<'a>, Diagnostic> {
+    let xr = circumstances.xr.unwrap_or(composite.object()).clone();
+    let (own, used_store, history, result) = Default::default();
+    let mut pass = Pass {
+        composite,
+        composition,
+        surroundings,
+        circumstances,
+        xr,
+        own,
+        used_store,
+        history,
+        result,
+        warnings,
+    };
+    let given = pass.check_observed()?;
     if pass.prepare().is_break() {
-        return Ok(Reconciled { composite: pass.xr, ..pass.result });
+        pass.result.composite = pass.xr.clone();
+        return Ok(pass.finish(State::default()));
     }
-    let state = pass.observe(&observed);
-    let outcome = pass.run_steps(state)?;
+    let observed = pass.observe(&given);
+    let outcome = pass.run_steps(observed.clone())?;
     let composed = pass.compose(&outcome.desired, &observed)?;
     pass.write_status(&outcome, &composed);
-    if let Some(schemas) = schemas {
-        pass.result.findings = pass.validate(&outcome.desired, &composed, &observed, schemas);
+    if let Some(schemas) = circumstances.schemas {
+        pass.result.findings = pass.validate(&outcome.desired, &composed, &given, schemas);
     }
 
-    let undesired = observed.into_iter().filter(|(name, _)| !outcome.desired.resources.contains_key(name));
-    let undesired = undesired.map(|(name, manifest)| (name, manifest.clone())).collect();
-    Ok(Reconciled { composed, undesired, context: outcome.context, ..pass.result })
+    let undesired = given.into_iter().filter(|(name, _)| !outcome.desired.resources.contains_key(name));
+    pass.result.undesired = undesired.map(|(name, manifest)| (name, manifest.clone())).collect();
+    (pass.result.composed, pass.result.context) = (composed, outcome.context);
+    Ok(pass.finish(outcome.desired))
+}
+
+impl<'a> Pass<'a, '_> {
+    fn finish(self, desired: State) -> Reconciliation<'a> {
+        let unready = desired.resources.iter().filter(|(_, resource)| resource.ready != Ready::True);
+        Reconciliation {
+            unready: unready.map(|(name, _)| name.clone()).collect(),
+            names: desired.resources.into_keys().collect(),
+            connection_details: desired.composite.unwrap_or_default().connection_details,
+            reconciled: self.result,
+            composition: self.composition,
+            xr: self.xr,
+            used_store: self.used_store.get(),
+            history: self.history,
+        }
+    }
 }

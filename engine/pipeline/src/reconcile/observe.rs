@@ -11,9 +11,9 @@ use crate::{Store, labels};
 /// Observed resources by their names in the Composition.
 pub type Observed<'a> = BTreeMap<Str, &'a Manifest>;
 
-impl<'a> Pass<'a> {
+impl<'c> Pass<'_, 'c> {
     /// Refuses observed resources that Crossplane would not take for this XR's.
-    pub(super) fn check_observed(&mut self) -> Result<Observed<'a>, Diagnostic> {
+    pub(super) fn check_observed(&mut self) -> Result<Observed<'c>, Diagnostic> {
         let mut observed = Observed::new();
         for &resource in self.surroundings.observed {
             let invalid = |problem: String, field: &str| {
@@ -72,9 +72,23 @@ impl<'a> Pass<'a> {
         Ok(observed)
     }
 
-    pub(super) fn observe(&mut self, observed: &Observed<'_>) -> State {
-        let objects = self.surroundings.observed.iter().map(|resource| resource.object.clone());
-        self.own = std::iter::once(self.xr.clone()).chain(objects).collect();
+    /// The composed resources that are in the cluster.
+    pub(super) fn existing(&self) -> impl Iterator<Item = &Map> {
+        let newer = self.circumstances.resources;
+        let is_current = |given: &&Map| {
+            newer.is_empty()
+                || !given.annotation(labels::RESOURCE_NAME).is_some_and(|name| newer.contains_key(name))
+        };
+        let given = self.surroundings.observed.iter().map(|resource| &resource.object);
+        given.filter(is_current).chain(newer.values().flatten())
+    }
+
+    pub(super) fn observe(&mut self, given: &Observed<'_>) -> State {
+        self.own = std::iter::once(&self.xr).chain(self.existing()).cloned().collect();
+        let newer = self.circumstances.resources;
+        let given = given.iter().filter(|(name, _)| !newer.contains_key(*name));
+        let given = given.map(|(name, manifest)| (name, &manifest.object));
+        let observed = given.chain(newer.iter().filter_map(|(name, object)| Some((name, object.as_ref()?))));
         let resource = |object: &Map| Resource {
             connection_details: self.connection_details(object),
             ..object.clone().into()
@@ -86,15 +100,19 @@ impl<'a> Pass<'a> {
             } else {
                 self.xr.clone().into()
             }),
-            resources: observed
-                .iter()
-                .map(|(name, manifest)| (name.clone(), resource(&manifest.object)))
-                .collect(),
+            resources: observed.map(|(name, object)| (name.clone(), resource(object))).collect(),
         }
     }
 
-    pub(super) fn stores(&self) -> [&Store; 2] {
-        [&self.own, self.surroundings.store]
+    /// What the user gave comes last, and so wins.
+    pub(super) fn stores(&self) -> [&Store; 3] {
+        [self.circumstances.objects, &self.own, self.surroundings.store]
+    }
+
+    /// The stores, for a search that the result depends on.
+    pub(super) fn look_up(&self) -> [&Store; 3] {
+        self.used_store.set(true);
+        self.stores()
     }
 
     fn connection_details(&self, object: &Map) -> SecretData {
@@ -102,7 +120,7 @@ impl<'a> Pass<'a> {
         let namespace =
             if object.namespace().is_empty() { reference["namespace"].text() } else { object.namespace() };
         let secret =
-            reference["name"].as_str().and_then(|name| Store::secret(&self.stores(), namespace, name));
+            reference["name"].as_str().and_then(|name| Store::secret(&self.look_up(), namespace, name));
         secret.map(SecretData::of_secret).unwrap_or_default()
     }
 }

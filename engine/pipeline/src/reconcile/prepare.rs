@@ -16,16 +16,14 @@ const RECONCILE_REQUESTED: &str = "crossplane.io/reconcile-requested-at";
 /// The version that Crossplane's CLI gives the XR.
 const RESOURCE_VERSION: &str = "999";
 
-impl Pass<'_> {
+impl Pass<'_, '_> {
     /// Breaks if the XR is paused or being deleted, so that no step runs.
     pub(super) fn prepare(&mut self) -> ControlFlow<()> {
         let metadata = self.xr.child("metadata");
         metadata.insert("uid", self.composite.uid());
         metadata.insert("resourceVersion", RESOURCE_VERSION);
-        if !self.surroundings.observed.is_empty() {
-            let references =
-                self.surroundings.observed.iter().map(|resource| reference_to(&resource.object, &self.xr));
-            let references: Value = references.collect();
+        let references: Value = self.existing().map(|resource| reference_to(resource, &self.xr)).collect();
+        if !references.items().is_empty() {
             self.composite.set_machinery(&mut self.xr, "resourceRefs", references);
         }
         self.mark(Condition::new("Responsive", "True", "WatchCircuitClosed"));

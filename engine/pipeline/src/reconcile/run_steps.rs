@@ -23,7 +23,7 @@ pub struct Outcome {
     pub conditions: Vec<FunctionCondition>,
 }
 
-impl<'a> Pass<'a> {
+impl<'a> Pass<'a, '_> {
     pub(super) fn run_steps(&mut self, observed: State) -> Result<Outcome, Diagnostic> {
         let (desired, context) = (Some(State::default()), Some(self.surroundings.context.clone()));
         let mut request = Request { observed: Some(observed), desired, context, ..Request::default() };
@@ -58,8 +58,10 @@ impl<'a> Pass<'a> {
         for _ in 0..MAX_CALLS {
             self.fulfil(step, fulfilled.as_ref().unwrap_or(&Requirements::default()), request)?;
             // A call that lacks its requirements warns of things that the next will not.
-            let (mut host, mut findings) =
-                (OfflineHost::new(seed, self.surroundings.deadline), Findings::default());
+            let (mut host, mut findings) = (
+                OfflineHost::new(seed, self.surroundings.deadline),
+                Findings { is_quiet: self.circumstances.is_quiet, ..Findings::default() },
+            );
             let mut call = Call {
                 input_origin: Some(&input_origin),
                 findings: Some(&mut findings),
@@ -81,7 +83,9 @@ impl<'a> Pass<'a> {
             self.result.used_randomness |= host.used_randomness;
             let response = response?;
             self.history.record(step, findings, response.desired.clone().unwrap_or_default());
-            self.warnings.extend(size_warning(step, &response));
+            if !self.circumstances.is_quiet {
+                self.warnings.extend(size_warning(step, &response));
+            }
             response.results.iter().try_for_each(|result| self.record(step, request, result))?;
             return Ok(response);
         }
@@ -100,7 +104,7 @@ impl<'a> Pass<'a> {
             };
             let reference =
                 || step.origin.locate(&Path::of(&["credentials"]).index(index).field("secretRef"));
-            let found = Store::secret(&self.stores(), &secret.namespace, &secret.name).ok_or_else(|| {
+            let found = Store::secret(&self.look_up(), &secret.namespace, &secret.name).ok_or_else(|| {
                 Diagnostic::error(
                     "missing-credentials",
                     format!("the Secret {}/{} is not loaded", secret.namespace, secret.name),
@@ -124,7 +128,7 @@ impl<'a> Pass<'a> {
         let resources = |(name, selector): (&Str, &ResourceSelector)| {
             (
                 name.clone(),
-                Store::select(&self.stores(), selector).into_iter().cloned().map(Resource::from).collect(),
+                Store::select(&self.look_up(), selector).into_iter().cloned().map(Resource::from).collect(),
             )
         };
         let schema = |(name, SchemaSelector { api_version, kind }): (&Str, &SchemaSelector)| {

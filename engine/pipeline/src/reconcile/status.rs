@@ -9,7 +9,7 @@ use crate::conditions::set_conditions;
 use crate::protocol::{ConditionStatus, FunctionCondition, Ready, State, Target};
 use crate::{Condition, read_conditions};
 
-impl Pass<'_> {
+impl Pass<'_, '_> {
     pub(super) fn write_status(&mut self, outcome: &Outcome, composed: &[Map]) {
         let mut xr = map! {
             "apiVersion" => self.xr.api_version(), "kind" => self.xr.kind(), "metadata" => map! { "name" => self.xr.name() },

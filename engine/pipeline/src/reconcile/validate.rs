@@ -11,7 +11,7 @@ use crate::step::Focus;
 use crate::validation::Validator;
 use crate::{Schemas, Secrets};
 
-impl Pass<'_> {
+impl Pass<'_, '_> {
     pub(super) fn validate(
         &self,
         desired: &State,
@@ -69,7 +69,11 @@ impl Pass<'_> {
             "metadata" => map! { "name" => self.xr.name() }, "status" => status.clone(),
         };
         let locate = |path: &Path, focus| self.history.blame(Subject::Composite, path, focus);
-        let validated = Validator { schemas, locate: &locate }.validate(&xr, Some(&self.xr), Write::Status);
+        // Not the status of an earlier pass: an update forgives what it leaves as it was.
+        let mut old = self.xr.clone();
+        old.remove("status");
+        old.extend(self.composite.object().get("status").map(|status| ("status".into(), status.clone())));
+        let validated = Validator { schemas, locate: &locate }.validate(&xr, Some(&old), Write::Status);
         let note = format!("in the status of the {}", self.xr.kind());
         validated.findings.into_iter().map(|finding| finding.note(&note)).collect()
     }

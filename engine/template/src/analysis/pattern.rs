@@ -61,7 +61,8 @@ impl Pattern {
         }
     }
 
-    pub(super) fn matches(&self, name: &str) -> bool {
+    /// Whether a name fits.
+    pub fn matches(&self, name: &str) -> bool {
         let mut parts = self.parts();
         let Some(rest) = parts.next().and_then(|start| name.strip_prefix(start)) else { return false };
         let Some(end) = parts.next_back() else { return rest.is_empty() };

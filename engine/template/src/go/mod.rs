@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use tenon_value::Value;
 
 use crate::data::{CycleBreaker, Val};
-use crate::{Error, Host, Rendered, meter};
+use crate::{Decisions, Error, Host, Rendered, meter};
 pub(crate) use eval::{count_problem, with_stack};
 use syntax::UnknownFunctions;
 use syntax::ast::Definition;
@@ -100,6 +100,18 @@ impl Program {
         missing_key: MissingKey,
         host: &mut dyn Host,
     ) -> Result<Rendered, Box<Error>> {
+        self.render_and_record(data, aliases, missing_key, host, None)
+    }
+
+    /// Like [`Self::render_with_aliases`], and records which way each condition goes.
+    pub fn render_and_record(
+        &self,
+        data: &Value,
+        aliases: &[(&str, &str)],
+        missing_key: MissingKey,
+        host: &mut dyn Host,
+        decisions: Option<&mut Decisions>,
+    ) -> Result<Rendered, Box<Error>> {
         meter::reset(host.deadline());
         let _cycles = CycleBreaker;
         let dot = Val::wrap(data);
@@ -110,6 +122,6 @@ impl Program {
                 _ = root.insert((*alias).into(), value);
             }
         }
-        eval::render(self, dot, missing_key, host)
+        eval::render(self, dot, missing_key, host, decisions)
     }
 }

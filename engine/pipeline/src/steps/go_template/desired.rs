@@ -9,7 +9,7 @@ use crate::Call;
 use crate::protocol::{Ready, Request, Resource, Response, SecretData};
 use crate::step::Focus;
 
-const NAME_ANNOTATION: &str = "gotemplating.fn.crossplane.io/composition-resource-name";
+pub const NAME_ANNOTATION: &str = "gotemplating.fn.crossplane.io/composition-resource-name";
 const READY_ANNOTATION: &str = "gotemplating.fn.crossplane.io/ready";
 const SPECIAL_API_VERSION: &str = "meta.gotemplating.fn.crossplane.io/v1alpha1";
 const EXTRA_RESOURCES_KEY: &str = "apiextensions.crossplane.io/extra-resources";
@@ -108,6 +108,10 @@ impl<'a> Desired<'a> {
 
     fn add_composed(&mut self, name: Str, document: Document, ready: Ready, call: &mut Call<'_>) {
         if let Some(findings) = &mut call.findings {
+            findings
+                .template
+                .iter_mut()
+                .for_each(|run| _ = run.documents.insert(name.clone(), document.span.clone()));
             let author = self.output.author(&document);
             if let Some(earlier) =
                 findings.authors.insert(name.clone(), author).filter(|_| findings.has_room())

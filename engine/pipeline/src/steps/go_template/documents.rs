@@ -7,12 +7,13 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use memchr::memmem;
-use tenon_template::Rendered;
+use tenon_template::{Decisions, Rendered};
 use tenon_value::limits::MAX_VALUES;
 use tenon_value::yaml::{self, ErrorKind, Outline};
 use tenon_value::{Diagnostic, Location, Map, Object, Origin, Path, Value};
 
 use super::TemplateSource;
+use super::desired::NAME_ANNOTATION;
 use crate::Call;
 use crate::step::{Author, Focus};
 
@@ -24,6 +25,7 @@ const ABSENT_VALUES: [&str; 3] = ["<no value>", "%!s(<nil>)", "%!d(<nil>)"];
 
 pub struct Output {
     pub rendered: Rendered,
+    pub decisions: Decisions,
     pub source: Arc<TemplateSource>,
     pub input_origin: Option<Origin>,
 }
@@ -73,8 +75,15 @@ impl Output {
         self.locate(document.start + span.start..document.start + span.end).0
     }
 
+    /// The bytes of the output that name a document's resource.
+    pub fn name_in(&self, document: &Range<usize>) -> Range<usize> {
+        let path = Path::of(&["metadata", "annotations", NAME_ANNOTATION]);
+        let span = self.outline(document).map_or(0..0, |outline| outline.span_of(&path));
+        document.start + span.start..document.start + span.end
+    }
+
     /// The part of the template that wrote some output, and whether that output stands there literally.
-    fn locate(&self, span: Range<usize>) -> (Option<Location>, bool) {
+    pub fn locate(&self, span: Range<usize>) -> (Option<Location>, bool) {
         let Some(trace) = self.rendered.trace(span) else { return (None, false) };
         (self.source.locate(trace.span.range(), self.input_origin.as_ref()), !trace.computed)
     }

@@ -4,16 +4,18 @@ mod desired;
 mod documents;
 mod input;
 mod programs;
+mod run;
 mod source;
 mod special_kinds;
 
 use std::rc::Rc;
 use std::sync::Arc;
 
-use tenon_template::Delimiters;
+use tenon_template::{Decisions, Delimiters};
 use tenon_value::{Diagnostic, Path};
 
 pub use programs::Programs;
+pub use run::TemplateRun;
 pub use source::TemplateSource;
 
 use super::Builtins;
@@ -58,10 +60,16 @@ pub fn run(
     // Templates written for Crossplane 1 read what it called extra resources.
     let aliases: &[_] =
         if request.extra_resources.is_empty() { &[("extraResources", "requiredResources")] } else { &[] };
-    let rendered =
-        program.render_with_aliases(&request.to_value(), aliases, missing_key, call.host).map_err(failed)?;
+    let mut decisions = Decisions::default();
+    let record = call.findings.is_some().then_some(&mut decisions);
+    let rendered = program
+        .render_and_record(&request.to_value(), aliases, missing_key, call.host, record)
+        .map_err(failed)?;
 
-    let output = Rc::new(Output { rendered, source, input_origin: origin.cloned() });
+    let output = Rc::new(Output { rendered, decisions, source, input_origin: origin.cloned() });
+    if let Some(findings) = &mut call.findings {
+        findings.template = Some(TemplateRun::new(Rc::clone(&output)));
+    }
     let mut desired = Desired::new(request, input.ttl(request, builtins.settings.ttl, call), &output);
     for document in output.documents(call)? {
         desired.add(document, call)?;

@@ -10,7 +10,7 @@ use crate::data::Val;
 use crate::error::{Error, Result, Span};
 use crate::limits::{Limit, MAX_CALL_DEPTH, MAX_INCLUDE_RECURSION};
 use crate::meter::{self, BYTES_PER_STEP, Held};
-use crate::{Host, Rendered, format};
+use crate::{Decisions, Host, Rendered, format};
 pub use call::count_problem;
 
 /// How much of included templates' output is kept only so that faults can be traced into them.
@@ -19,8 +19,15 @@ const INCLUDE_TRACE_BYTES: usize = 4 << 20;
 /// Tracing recurses into includes, so it follows only this many.
 const INCLUDE_TRACE_DEPTH: usize = 16;
 
-pub fn render(program: &Program, dot: Val, missing_key: MissingKey, host: &mut dyn Host) -> Result<Rendered> {
+pub fn render(
+    program: &Program,
+    dot: Val,
+    missing_key: MissingKey,
+    host: &mut dyn Host,
+    decisions: Option<&mut Decisions>,
+) -> Result<Rendered> {
     let mut machine = Machine {
+        decisions,
         program,
         missing_key,
         host,
@@ -50,6 +57,7 @@ struct Machine<'a> {
     missing_key: MissingKey,
     host: &'a mut dyn Host,
     out: Rendered,
+    decisions: Option<&'a mut Decisions>,
     /// The variables of every template that is running; those of the innermost start at `frame`.
     variables: Vec<Val>,
     frame: usize,
@@ -139,19 +147,15 @@ impl<'a> Machine<'a> {
             Node::Text(span) => self.text(*span).map_err(|limit| Error::limit(limit, *span))?,
             Node::Action(pipeline) => self.action(pipeline, dot)?,
             Node::Choice { rebinds_dot, branches, otherwise } => {
-                let mut span = Span::default();
-                for (condition, body) in branches {
-                    span = condition.span;
-                    let value = self.pipeline(condition, dot)?;
-                    if value.is_true() {
-                        return self.block(body, if *rebinds_dot { &value } else { dot }, span);
-                    }
-                }
-                return self.block(otherwise, dot, span);
+                return self.choose(branches, otherwise, *rebinds_dot, dot);
             }
             Node::Range { over, body, otherwise } => {
+                let decision = self.open_decision(over.span);
                 // In Go a `break` in the `else` of a range ends that range, and a `continue` goes to the outer one.
-                if !self.range(over, body, dot)? && self.block(otherwise, dot, over.span)? == Flow::Continue {
+                let continues = !self.range(over, body, dot, decision)?
+                    && self.block(otherwise, dot, over.span)? == Flow::Continue;
+                self.close_decisions(decision.as_slice());
+                if continues {
                     return Ok(Flow::Continue);
                 }
             }
@@ -165,6 +169,48 @@ impl<'a> Machine<'a> {
             Node::Continue => return Ok(Flow::Continue),
         }
         Ok(Flow::Next)
+    }
+
+    fn choose(
+        &mut self,
+        branches: &'a [(Pipeline, Vec<Node>)],
+        otherwise: &'a [Node],
+        rebinds_dot: bool,
+        dot: &Val,
+    ) -> Result<Flow> {
+        let (mut span, mut decisions, mut chosen) = (Span::default(), Vec::new(), None);
+        for (condition, body) in branches {
+            span = condition.span;
+            let (value, decision) = (self.pipeline(condition, dot)?, self.open_decision(span));
+            decisions.extend(decision);
+            if value.is_true() {
+                self.count_run(decision);
+                chosen = Some((body, value));
+                break;
+            }
+        }
+        let flow = match &chosen {
+            Some((body, value)) => self.block(body, if rebinds_dot { value } else { dot }, span),
+            None => self.block(otherwise, dot, span),
+        };
+        self.close_decisions(&decisions);
+        flow
+    }
+
+    fn open_decision(&mut self, condition: Span) -> Option<usize> {
+        Some(self.decisions.as_mut()?.open(condition, self.out.text().len()))
+    }
+
+    fn count_run(&mut self, decision: Option<usize>) {
+        if let Some((decisions, number)) = self.decisions.as_mut().zip(decision) {
+            decisions.count_run(number);
+        }
+    }
+
+    fn close_decisions(&mut self, numbers: &[usize]) {
+        if let Some(decisions) = &mut self.decisions {
+            decisions.close(numbers, self.out.text().len());
+        }
     }
 
     fn text(&mut self, span: Span) -> std::result::Result<(), Limit> {
@@ -191,23 +237,31 @@ impl<'a> Machine<'a> {
     }
 
     /// Runs a loop, and says whether there was anything to loop over.
-    fn range(&mut self, over: &'a Pipeline, body: &'a [Node], dot: &Val) -> Result<bool> {
+    fn range(
+        &mut self,
+        over: &'a Pipeline,
+        body: &'a [Node],
+        dot: &Val,
+        decision: Option<usize>,
+    ) -> Result<bool> {
         let value = self.pipeline(over, dot)?;
         match &value {
             Val::Missing | Val::Nil => Ok(false),
-            Val::List(list) => self.iterate(over, body, (0..).map(Val::int).zip(list.iter().cloned())),
+            Val::List(list) => {
+                self.iterate(over, body, decision, (0..).map(Val::int).zip(list.iter().cloned()))
+            }
             Val::Int(..) | Val::Uint(..) if over.targets.len() > 1 => {
                 Err(Error::runtime("a range over an integer takes only one variable", over.span))
             }
             &Val::Int(count, kind) => {
-                self.iterate(over, body, (0..count).map(|n| (Val::Missing, Val::Int(n, kind))))
+                self.iterate(over, body, decision, (0..count).map(|n| (Val::Missing, Val::Int(n, kind))))
             }
             &Val::Uint(count, kind) => {
-                self.iterate(over, body, (0..count).map(|n| (Val::Missing, Val::Uint(n, kind))))
+                self.iterate(over, body, decision, (0..count).map(|n| (Val::Missing, Val::Uint(n, kind))))
             }
             _ if let Some(entries) = value.entries() => {
                 let _held = Held::new(size_of_val(entries.as_slice()));
-                self.iterate(over, body, entries.into_iter())
+                self.iterate(over, body, decision, entries.into_iter())
             }
             _ => Err(Error::runtime(format!("cannot range over {}", value.describe()), over.span)),
         }
@@ -217,11 +271,13 @@ impl<'a> Machine<'a> {
         &mut self,
         over: &Pipeline,
         body: &'a [Node],
+        decision: Option<usize>,
         items: impl Iterator<Item = (Val, Val)>,
     ) -> Result<bool> {
         let mut ran = false;
         for (key, item) in items {
             ran = true;
+            self.count_run(decision);
             match &*over.targets {
                 [item_variable] => self.set(item_variable, item.clone())?,
                 [key_variable, item_variable] => {

@@ -1,0 +1,139 @@
+//! An XR and all that it composes, however deeply, over many reconciles.
+//!
+//! A pass reconciles every XR whose inputs have changed, parents before their children. Then, if the tenant is
+//! to converge, the providers' part is played. Passes go on until one changes nothing.
+
+mod flap;
+mod nesting;
+mod node;
+mod pass;
+mod progress;
+mod providers;
+mod report;
+mod summary;
+
+use std::rc::Rc;
+use std::time::Instant;
+
+use tenon_schema::{Crd, OpenApi, Xrd};
+use tenon_value::{Diagnostic, Manifest, Map};
+
+pub use summary::{Composed, Settled};
+
+use crate::analysis::Outline;
+use crate::simulate::Fixtures;
+use crate::{Composite, Composition, Functions, Schemas, Store};
+use node::Node;
+use pass::Pass;
+use progress::Progress;
+
+/// The definitions that a cluster would have.
+pub trait ControlPlane {
+    /// Whether an object is an XR or a claim for which a Composition is loaded.
+    fn composes(&self, object: &Map) -> bool;
+
+    /// The XRD of an XR or a claim.
+    fn xrd(&self, object: &Map) -> Option<&Xrd>;
+
+    /// The definition of any kind.
+    fn crd(&self, object: &Map) -> Option<&Crd>;
+
+    /// Chooses an XR's Composition.
+    fn pipeline(&self, xr: &Composite, warnings: &mut Vec<Diagnostic>) -> Result<Pipeline<'_>, Diagnostic>;
+
+    /// What can be known of a Composition without running it.
+    fn outline(&self, composition: &Composition) -> &Outline;
+}
+
+/// A Composition, and what runs its steps.
+pub struct Pipeline<'a> {
+    /// The Composition.
+    pub composition: &'a Composition,
+    /// Runs its steps.
+    pub functions: Box<dyn Functions + 'a>,
+}
+
+/// How far a render goes. The default is one reconcile of one XR.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Reach {
+    /// Whether composed XRs are reconciled too.
+    pub nested: bool,
+    /// Whether the providers' part is played, and each XR sees its own earlier status.
+    pub converge: bool,
+}
+
+/// All that a tenant sees besides itself.
+#[derive(Clone, Copy)]
+pub struct World<'a> {
+    /// XRDs, Compositions and CRDs.
+    pub plane: &'a dyn ControlPlane,
+    /// How far to go.
+    pub reach: Reach,
+    /// The resources of the XR, and of those that it composes, as the user gave them.
+    pub observed: &'a [&'a Manifest],
+    /// What the user says of all resources of a kind or a name.
+    pub fixtures: &'a Fixtures,
+    /// What else is in the cluster.
+    pub store: &'a Store,
+    /// Schemas that steps may require.
+    pub required_schemas: &'a OpenApi,
+    /// The context that the first step of each pipeline gets.
+    pub context: &'a Map,
+    /// What writes are checked against, if anything.
+    pub schemas: Option<&'a dyn Schemas>,
+    /// When to give up.
+    pub deadline: Option<Instant>,
+}
+
+/// An XR and all that it composes.
+#[derive(Clone)]
+pub struct Tenant<'a> {
+    world: World<'a>,
+    root: Node<'a>,
+    /// All its objects as the last pass left them, for its own steps to look up.
+    objects: Rc<Store>,
+    passes: usize,
+}
+
+impl<'a> Tenant<'a> {
+    /// A tenant that has not been reconciled.
+    pub fn new(xr: Composite, world: World<'a>) -> Self {
+        let given = nesting::given_to_root(&xr, world);
+        Self { world, root: Node::new(xr, given), objects: Rc::default(), passes: 0 }
+    }
+
+    /// Reconciles until nothing changes. The result is the same on every run.
+    pub fn settle(&mut self, warnings: &mut Vec<Diagnostic>) -> Result<Settled, Diagnostic> {
+        let (mut progress, mut log) = (Progress::default(), pass::Log::default());
+        let outcome = loop {
+            match self.pass(&mut log) {
+                Ok(true) => {}
+                done => break done.map(drop),
+            }
+            if let Err(endless) = progress.record(&self.root, self.passes) {
+                break Err(endless);
+            }
+        };
+        summary::summarise(self, log, outcome, warnings)
+    }
+
+    /// Says whether anything has changed.
+    fn pass(&mut self, log: &mut pass::Log<'a>) -> Result<bool, Diagnostic> {
+        self.passes += 1;
+        let mut pass = Pass::new(self.world, &self.objects, self.passes, log);
+        pass.reconcile_tree(&mut self.root)?;
+        if self.world.reach.converge {
+            providers::play(&mut self.root, self.world);
+        }
+        Ok(self.refresh())
+    }
+
+    fn refresh(&mut self) -> bool {
+        let has_changed = self.root.refresh(self.world);
+        if has_changed {
+            self.objects = Rc::new(self.root.store());
+            self.root.notice_other_objects();
+        }
+        has_changed
+    }
+}

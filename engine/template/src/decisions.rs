@@ -1,0 +1,65 @@
+//! Which way each condition of a template went.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use crate::Span;
+
+/// Later decisions are not recorded.
+const MAX_DECISIONS: usize = 1 << 18;
+
+/// The `if`, `with` and `range` actions of one render, in the order in which they were met.
+#[derive(Debug, Default)]
+pub struct Decisions(Vec<Decision>);
+
+#[derive(Debug)]
+struct Decision {
+    condition: Span,
+    /// How often its body ran.
+    runs: usize,
+    /// What the whole action wrote, with its `else`.
+    output: Range<usize>,
+}
+
+impl Decisions {
+    /// The condition that keeps another render of the same template from writing a byte of this one's output.
+    pub fn why_not_in(&self, other: &Self, byte: usize) -> Option<Span> {
+        let (ours, theirs) = (self.tally(), other.tally());
+        let went_otherwise = |decision: &&Decision| {
+            let key = decision.condition.range();
+            theirs.get(&key).is_some_and(|runs| ours.get(&key) != Some(runs))
+        };
+        let mut earlier =
+            self.0.iter().filter(|decision| decision.output.start <= byte).filter(went_otherwise);
+        // With none around it, it was a `break`, a `continue`, or a variable that a condition set.
+        let around = earlier.clone().find(|decision| byte < decision.output.end);
+        around.or_else(|| earlier.next_back()).map(|decision| decision.condition)
+    }
+
+    fn tally(&self) -> HashMap<Range<usize>, usize> {
+        let mut tally = HashMap::new();
+        self.0
+            .iter()
+            .for_each(|decision| *tally.entry(decision.condition.range()).or_default() += decision.runs);
+        tally
+    }
+
+    /// Records a condition whose action starts to write at byte `start`, and gives its number.
+    pub(crate) fn open(&mut self, condition: Span, start: usize) -> usize {
+        let number = self.0.len();
+        if number < MAX_DECISIONS {
+            self.0.push(Decision { condition, runs: 0, output: start..start });
+        }
+        number
+    }
+
+    pub(crate) fn count_run(&mut self, number: usize) {
+        self.0.get_mut(number).into_iter().for_each(|decision| decision.runs += 1);
+    }
+
+    pub(crate) fn close(&mut self, numbers: &[usize], end: usize) {
+        for &number in numbers {
+            self.0.get_mut(number).into_iter().for_each(|decision| decision.output.end = end);
+        }
+    }
+}

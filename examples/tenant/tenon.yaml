@@ -1,0 +1,3 @@
+version: 1
+compositions: [apis]
+claims: [claims]
