@@ -2,9 +2,9 @@ use clap::Args;
 use tenon_fleet::{Fleet, LoadError, Validation};
 use tenon_server::RemoteFunctions;
 
-use crate::Status;
 use crate::findings::Reporting;
 use crate::inputs::{Inputs, Verb};
+use crate::{Status, progress};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -33,7 +33,10 @@ impl CheckCommand {
             Fleet::load_to_check(&sources, Box::new(RemoteFunctions::default()), &mut loading)
         });
         self.reporting.finish(match fleet {
-            Ok(fleet) => Ok(fleet.check(self.inputs.timeout, loading)),
+            Ok(mut fleet) => {
+                progress::follow(&mut fleet, "Checking");
+                Ok(fleet.check(self.inputs.timeout, loading))
+            }
             Err(LoadError::Invalid(errors)) => Err(LoadError::Invalid([loading, errors].concat())),
             Err(unusable) => Err(unusable),
         })

@@ -6,6 +6,7 @@ mod completions;
 mod findings;
 mod inputs;
 mod package;
+mod progress;
 mod render;
 mod report;
 mod schemas;

@@ -1,13 +1,14 @@
 //! Writes diagnostics to standard error, and works out the exit status from them.
 
 use std::collections::HashMap;
+use std::hash::BuildHasher;
 use std::io::{self, Write};
 
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 use tenon_fleet::{LoadError, Repeats};
 use tenon_value::{Diagnostic, Label, Severity};
 
-use crate::Status;
+use crate::{Status, progress};
 
 /// How much of a long line is shown on either side of a label.
 const CONTEXT_BYTES: usize = 160;
@@ -16,7 +17,9 @@ const CONTEXT_BYTES: usize = 160;
 pub struct Reporter {
     has_errors: bool,
     /// For each problem that was shown, the claim that it was shown for. A fleet repeats its templates' faults.
-    shown: HashMap<String, String>,
+    ///
+    /// Problems go by a hash, so that all that was written is not also kept.
+    shown: HashMap<u64, String>,
     repeats: Repeats,
     repeated_warnings: usize,
     /// The last claim that was said to fail as an earlier one did.
@@ -31,7 +34,7 @@ impl Reporter {
 
     /// Reports a problem with one claim. One that an earlier claim had too takes a line, or none if it is a warning.
     pub fn report_for(&mut self, claim: &str, diagnostic: Diagnostic) {
-        let key = self.repeats.key(claim, &diagnostic);
+        let key = self.shown.hasher().hash_one(self.repeats.key(claim, &diagnostic));
         let first = self.shown.get(&key);
         match (first, diagnostic.severity) {
             (None, _) => {
@@ -85,7 +88,8 @@ impl Reporter {
 /// Colours are dropped unless standard error is a terminal that wants them.
 fn write(text: &str) {
     // With standard error gone there is nobody left to tell.
-    _ = writeln!(anstream::stderr().lock(), "{text}{}", if text.contains('\n') { "\n" } else { "" });
+    let gap = if text.contains('\n') { "\n" } else { "" };
+    _ = progress::aside(|| writeln!(anstream::stderr().lock(), "{text}{gap}"));
 }
 
 pub fn render(diagnostic: &Diagnostic) -> String {

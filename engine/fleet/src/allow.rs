@@ -8,6 +8,9 @@ use crate::codes;
 
 const MARKER: &str = "tenon:allow";
 
+/// A longer line was written by a program. It may hold a whole fleet, and is not searched again for each claim.
+const MAX_LINE_BYTES: usize = 16 << 10;
+
 /// Accepts the findings of one code.
 #[derive(Clone, Debug)]
 pub struct Allowance {
@@ -65,7 +68,7 @@ fn codes_allowed_at(location: &Location) -> impl Iterator<Item = &str> {
         start.starts_with('#') || start.trim_start_matches(['{', '[', '<', '-', ' ']).starts_with("/*")
     };
     let above = text[..line.start].lines().rev().take_while(is_comment);
-    std::iter::once(&text[line]).chain(above).flat_map(codes_in)
+    std::iter::once(&text[line]).chain(above).filter(|line| line.len() <= MAX_LINE_BYTES).flat_map(codes_in)
 }
 
 /// `# tenon:allow one, another: a reason`

@@ -9,6 +9,7 @@ use tenon_value::{Diagnostic, Location, Manifest, Object, Origin, Path, Source, 
 
 use crate::LoadError;
 use crate::files::{self, Found};
+use crate::output_dir::is_output;
 use crate::schemas::SchemaPath;
 
 /// More errors in one file say only that it is not YAML.
@@ -43,6 +44,14 @@ pub fn read_files(paths: &[PathBuf], all_secret: bool) -> Result<Vec<File>, Load
 /// Reads files and folders, but leaves the CRDs of the schema path to be read when they are needed.
 pub fn read_files_beside(paths: &[PathBuf], schemas: &SchemaPath) -> Result<Vec<File>, LoadError> {
     read_all(files::find(paths, |folder| schemas.other_files_in(folder))?, false)
+}
+
+/// Like [`read_files_beside`], but in folders passes over the output of earlier runs, which holds XRs.
+pub fn read_inputs(paths: &[PathBuf], schemas: &SchemaPath) -> Result<Vec<File>, LoadError> {
+    let mut found = files::find(paths, |folder| schemas.other_files_in(folder))?;
+    // Another shard may just have removed one, and then its record.
+    found.retain(|file| file.is_named || (!is_output(&file.identity) && file.path.exists()));
+    read_all(found, false)
 }
 
 fn read_all(found: Vec<Found>, all_secret: bool) -> Result<Vec<File>, LoadError> {

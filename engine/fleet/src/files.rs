@@ -110,6 +110,12 @@ impl Found {
     }
 }
 
+/// Whether a folder was removed during a walk, as another shard may do with its output.
+fn has_vanished(error: &walkdir::Error) -> bool {
+    let is_missing = |error: &io::Error| error.kind() == io::ErrorKind::NotFound;
+    error.io_error().is_some_and(is_missing) && error.path().is_some_and(|path| !path.is_symlink())
+}
+
 /// The given files, and the YAML and JSON files below the given folders; each once.
 ///
 /// Where `listed` gives the files of a folder, that folder is not searched.
@@ -134,6 +140,9 @@ pub fn find(
         // Sorted afterwards, since a walk that sorts has read a folder by the time that it is skipped.
         let (mut entries, mut below) = (visible(WalkDir::new(path)), Vec::new());
         while let Some(entry) = entries.next() {
+            if entry.as_ref().is_err_and(has_vanished) {
+                continue;
+            }
             let entry = entry.map_err(|error| LoadError::Unusable(unwalkable(path, error)))?;
             if let Some(files) = entry.file_type().is_dir().then(|| listed(entry.path())).flatten() {
                 below.extend(files);

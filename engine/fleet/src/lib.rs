@@ -2,18 +2,22 @@
 
 mod allow;
 mod catalog;
+mod census;
 mod codes;
 mod documents;
 mod error;
 mod files;
 mod fleet;
 mod functions;
+mod identity;
 mod kinds;
 mod manifests;
+mod output_dir;
 mod project;
 mod repeats;
 mod report;
 mod schemas;
+mod shard;
 mod sources;
 mod template_folders;
 
@@ -26,8 +30,10 @@ pub use fleet::{Fleet, Outcome, Rendered};
 pub use functions::Remote;
 pub use kinds::MissingSchemas;
 pub use manifests::{defined_kinds, validate_manifests};
+pub use output_dir::{Ending, OutputDir};
 pub use project::Project;
 pub use repeats::Repeats;
 pub use report::Report;
+pub use shard::Shard;
 pub use sources::{ContextValue, Sources, Validation};
 pub use template_folders::read_template_folder;

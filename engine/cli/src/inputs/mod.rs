@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use tenon_fleet::{ContextValue, LoadError, Project, Sources, Validation};
+use tenon_fleet::{ContextValue, LoadError, Project, Shard, Sources, Validation};
 use tenon_value::Diagnostic;
 
 pub use checks::Checks;
@@ -31,7 +31,7 @@ pub struct Inputs {
 
     /// The status and connection details of all resources of a kind or a name, in place of simulated ones.
     #[arg(long, value_name = "PATH")]
-    fixtures: Vec<PathBuf>,
+    pub fixtures: Vec<PathBuf>,
 
     /// Do not render composed resources that are XRs themselves.
     #[arg(long)]
@@ -73,6 +73,10 @@ pub struct Inputs {
     #[arg(long, value_name = "DURATION", default_value = "1m", value_parser = go_duration)]
     pub timeout: Duration,
 
+    /// Work on one of N parts of the fleet, counted from 1. A claim is always in the same part.
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+
     #[command(flatten)]
     checks: Checks,
 }
@@ -83,6 +87,7 @@ impl Inputs {
         let mut sources = self.checks.sources(validation);
         sources.reach.nested = !self.no_nested;
         sources.fixtures.clone_from(&self.fixtures);
+        sources.shard = self.shard;
         sources.xrds.clone_from(&self.xrd);
         sources.observed.clone_from(&self.observed_resources);
         sources.required.clone_from(&self.required_resources);

@@ -1,3 +1,5 @@
+use std::path::PathBuf;
+
 use clap::{Args, ValueEnum};
 use tenon_fleet::Validation;
 
@@ -25,6 +27,10 @@ pub struct RenderCommand {
     /// How to write the documents.
     #[arg(long, value_enum, default_value_t)]
     pub(super) output: Format,
+
+    /// Write a file for each claim or XR to this folder, and remove those of claims that are gone.
+    #[arg(long, value_name = "DIR")]
+    pub(super) output_dir: Option<PathBuf>,
 
     /// What becomes of a claim or a resource that the API server would refuse.
     #[arg(long, value_enum, default_value_t)]

@@ -4,15 +4,15 @@ mod output;
 
 use std::ops::ControlFlow;
 
-use tenon_fleet::{Fleet, Outcome};
+use tenon_fleet::{Fleet, LoadError, Outcome, OutputDir};
 use tenon_server::RemoteFunctions;
 use tenon_value::{Diagnostic, Severity};
 
 pub use flags::RenderCommand;
 
-use crate::Status;
 use crate::inputs::Verb;
 use crate::report::Reporter;
+use crate::{Status, progress};
 use output::Output;
 
 /// What one claim or XR adds to the output.
@@ -32,6 +32,12 @@ impl RenderCommand {
                 "ignoring {flags}: tenon runs functions itself, without Docker or Crossplane's binary"
             ));
         }
+        if !self.converge && !self.inputs.fixtures.is_empty() {
+            reporter.report(&Diagnostic::warning(
+                "ignored-setting",
+                "`--fixtures` has no effect without `--converge`",
+            ));
+        }
         let fleet = self.inputs.sources(self.validate.into(), Verb::Render).and_then(|mut sources| {
             sources.reach.converge = self.converge;
             Fleet::load(&sources, Box::new(RemoteFunctions::default()), &mut diagnostics)
@@ -41,12 +47,18 @@ impl RenderCommand {
         }
         diagnostics.iter().for_each(|diagnostic| reporter.report(diagnostic));
         match fleet {
-            Ok(fleet) => self.render(&fleet, reporter),
+            Ok(mut fleet) => {
+                progress::follow(&mut fleet, "Rendering");
+                match self.output_dir.as_ref().map(|path| OutputDir::open(path, &fleet)).transpose() {
+                    Ok(folder) => self.render(&fleet, folder.as_ref(), reporter),
+                    Err(error) => reporter.abort(LoadError::Unusable(error)),
+                }
+            }
             Err(error) => reporter.abort(error),
         }
     }
 
-    fn render(&self, fleet: &Fleet, mut reporter: Reporter) -> Status {
+    fn render(&self, fleet: &Fleet, folder: Option<&OutputDir<'_>>, mut reporter: Reporter) -> Status {
         let mut output = Output::new(self.output);
         let (mut used_clock, mut used_randomness) = (false, false);
         let consume = |prepared: Prepared| {
@@ -58,9 +70,14 @@ impl RenderCommand {
             used_randomness |= prepared.used_randomness;
             output.write(&prepared.documents).map_or_else(ControlFlow::Break, ControlFlow::Continue)
         };
-        let written =
-            fleet.render(self.inputs.timeout, |outcome| self.prepare(fleet, outcome), consume).break_value();
-        let written = written.map_or_else(|| output.finish(), Err);
+        let written = fleet
+            .render(self.inputs.timeout, |outcome| self.prepare(fleet, folder, outcome), consume)
+            .break_value();
+        progress::finish();
+        let written = written.map_or_else(|| if folder.is_some() { Ok(()) } else { output.finish() }, Err);
+        let mut tidying = folder.map(OutputDir::remove_stale).unwrap_or_default();
+        tidying.retain(|each| each.severity == Severity::Error || !fleet.allows(each));
+        tidying.iter().for_each(|diagnostic| reporter.report(diagnostic));
         fleet.unchecked_kinds().iter().for_each(|note| reporter.report(note));
         if used_randomness {
             reporter.note("random values are seeded so that the output repeats: they are not secret, and a cluster's will differ");
@@ -71,7 +88,7 @@ impl RenderCommand {
         reporter.finish(written)
     }
 
-    fn prepare(&self, fleet: &Fleet, outcome: Outcome<'_>) -> Prepared {
+    fn prepare(&self, fleet: &Fleet, folder: Option<&OutputDir<'_>>, outcome: Outcome<'_>) -> Prepared {
         let mut prepared = Prepared {
             claim: outcome.subject(),
             documents: Vec::new(),
@@ -87,8 +104,15 @@ impl RenderCommand {
                 prepared.documents = documents::of(rendered, &self.include)
                     .map(|document| self.output.encode(&document.into()))
                     .collect();
+                if let Some(folder) = folder {
+                    let documents = std::mem::take(&mut prepared.documents);
+                    prepared.diagnostics.extend(self.output.save(folder, outcome.written, &documents).err());
+                }
             }
-            Err(error) => prepared.diagnostics.push(error),
+            Err(error) => {
+                folder.inspect(|folder| folder.keep(outcome.written));
+                prepared.diagnostics.push(error);
+            }
         }
         prepared
     }

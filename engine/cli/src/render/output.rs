@@ -1,9 +1,12 @@
-//! Writes documents to standard output as they arrive.
+//! Writes documents as they arrive: to standard output, or as the file of their claim.
 
-use std::io::{self, BufWriter, StdoutLock, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 
 use clap::ValueEnum;
-use tenon_value::{Value, json, yaml};
+use tenon_fleet::{Ending, OutputDir};
+use tenon_value::{Diagnostic, Manifest, Value, json, yaml};
+
+use crate::progress;
 
 const LIST_START: &str = "{\n  \"apiVersion\": \"v1\",\n  \"kind\": \"List\",\n  \"items\": [";
 
@@ -24,36 +27,70 @@ impl Format {
             Self::Json => json::to_string_pretty(document).replace('\n', "\n    "),
         }
     }
+
+    /// Writes a claim's file, with what standard output would get if there were no other claim.
+    pub fn save(
+        self,
+        folder: &OutputDir<'_>,
+        claim: &Manifest,
+        documents: &[String],
+    ) -> Result<(), Diagnostic> {
+        let parts = documents
+            .iter()
+            .enumerate()
+            .flat_map(|(index, each)| self.before(index == 0).into_iter().chain([each.as_str()]));
+        let content: String = parts.chain(self.end(documents.is_empty())).collect();
+        let ending = if self == Self::Yaml { Ending::Yaml } else { Ending::Json };
+        folder.write(claim, ending, content.as_bytes())
+    }
+
+    fn before(self, is_first: bool) -> [&'static str; 2] {
+        match (self, is_first) {
+            (Self::Yaml, _) => ["---", "\n"],
+            (Self::Json, true) => [LIST_START, "\n    "],
+            (Self::Json, false) => [",", "\n    "],
+        }
+    }
+
+    fn end(self, is_empty: bool) -> [&'static str; 2] {
+        match (self, is_empty) {
+            (Self::Yaml, _) => ["", ""],
+            (Self::Json, true) => [LIST_START, "]\n}\n"],
+            (Self::Json, false) => ["\n  ", "]\n}\n"],
+        }
+    }
 }
 
 pub struct Output {
     format: Format,
-    stdout: BufWriter<StdoutLock<'static>>,
+    stdout: Box<dyn Write>,
+    is_terminal: bool,
     is_empty: bool,
 }
 
 impl Output {
     pub fn new(format: Format) -> Self {
-        Self { format, stdout: BufWriter::with_capacity(1 << 16, io::stdout().lock()), is_empty: true }
+        let stdout = io::stdout().lock();
+        let is_terminal = stdout.is_terminal();
+        // By itself it writes whole lines, between which a terminal can show diagnostics and the bar.
+        let stdout: Box<dyn Write> =
+            if is_terminal { Box::new(stdout) } else { Box::new(BufWriter::with_capacity(1 << 16, stdout)) };
+        Self { format, stdout, is_terminal, is_empty: true }
     }
 
     pub fn write(&mut self, documents: &[String]) -> io::Result<()> {
-        for document in documents {
-            match (self.format, std::mem::take(&mut self.is_empty)) {
-                (Format::Yaml, _) => write!(self.stdout, "---\n{document}")?,
-                (Format::Json, true) => write!(self.stdout, "{LIST_START}\n    {document}")?,
-                (Format::Json, false) => write!(self.stdout, ",\n    {document}")?,
-            }
-        }
-        Ok(())
+        let is_seen = self.is_terminal && !documents.is_empty();
+        let mut write = || {
+            documents.iter().try_for_each(|document| {
+                let [separator, indent] = self.format.before(std::mem::take(&mut self.is_empty));
+                write!(self.stdout, "{separator}{indent}{document}")
+            })
+        };
+        if is_seen { progress::aside(write) } else { write() }
     }
 
     pub fn finish(mut self) -> io::Result<()> {
-        match (self.format, self.is_empty) {
-            (Format::Yaml, _) => {}
-            (Format::Json, true) => writeln!(self.stdout, "{LIST_START}]\n}}")?,
-            (Format::Json, false) => writeln!(self.stdout, "\n  ]\n}}")?,
-        }
+        self.stdout.write_all(self.format.end(self.is_empty).concat().as_bytes())?;
         self.stdout.flush()
     }
 }

@@ -11,7 +11,8 @@ use tenon_value::{Diagnostic, Manifest, Object, Severity};
 use super::set_aside::SetAside;
 use super::{Fleet, Member, members, observed};
 use crate::catalog::{Catalog, Definition};
-use crate::documents::{File, read_files, read_files_beside, read_manifests, without_errors};
+use crate::census::Census;
+use crate::documents::{File, read_files, read_inputs, read_manifests, without_errors};
 use crate::kinds::Unchecked;
 use crate::schemas::SchemaPath;
 use crate::template_folders::TemplateFolders;
@@ -50,7 +51,7 @@ impl Fleet {
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Result<Self, LoadError> {
         let (schema_path, on_schema_path) = SchemaPath::open(sources, diagnostics)?;
-        let files = read_files_beside(&sources.paths, &schema_path)?;
+        let files = read_inputs(&sources.paths, &schema_path)?;
         let sources = &mut sources.clone();
         let (mut catalog, mut definition_files) = load_catalog(sources, &files, &schema_path)?;
         catalog.borrow_kinds(&on_schema_path)?;
@@ -60,8 +61,7 @@ impl Fleet {
             && let Some(project) = Project::nearest()?
         {
             project.add_surroundings(sources);
-            catalog
-                .borrow_kinds(&read_files_beside(&Vec::from_iter(project.definitions()), &schema_path)?)?;
+            catalog.borrow_kinds(&read_inputs(&Vec::from_iter(project.definitions()), &schema_path)?)?;
         }
         let folders = template_folders(sources, &catalog, diagnostics)?;
 
@@ -99,10 +99,13 @@ impl Fleet {
         }
         observed::assign(&observed, &mut members, sources.reach, diagnostics);
         members::refuse_shared_xrs(&mut members);
+        members.retain(|member| sources.shard.is_none_or(|shard| shard.holds(&member.written)));
 
         let objects = read_manifests(&sources.required, false)?.into_iter().chain(read_credentials(sources)?);
         Ok(Self {
             members,
+            census: Census::new(&files, diagnostics),
+            after_each: Box::new(|| {}),
             catalog,
             folders,
             observed,
@@ -146,7 +149,7 @@ fn load_catalog(
         && let Some(project) = Project::nearest()?
     {
         project.add_surroundings(sources);
-        let mut lent = read_files_beside(&Vec::from_iter(project.definitions()), schemas)?;
+        let mut lent = read_inputs(&Vec::from_iter(project.definitions()), schemas)?;
         lent.iter_mut().for_each(|file| file.found.is_named = false);
         catalog.add(&lent)?;
         definition_files.extend(lent);

@@ -20,6 +20,7 @@ pub(crate) use set_aside::SetAside;
 
 use crate::allow::is_allowed;
 use crate::catalog::Catalog;
+use crate::census::Census;
 use crate::functions::{OfflineFunctions, Remote};
 use crate::kinds::{Kinds, Unchecked};
 use crate::schemas::SchemaPath;
@@ -29,6 +30,8 @@ use crate::{Allowance, MissingSchemas, Validation};
 /// The claims and XRs of a run.
 pub struct Fleet {
     members: Vec<Member>,
+    census: Census,
+    after_each: Box<dyn Fn() + Send + Sync>,
     catalog: Catalog,
     folders: TemplateFolders,
     observed: Vec<Manifest>,
@@ -88,6 +91,20 @@ impl Outcome<'_> {
 }
 
 impl Fleet {
+    /// How many claims and XRs are to be rendered: those of the shard, if there is one.
+    pub fn member_count(&self) -> usize {
+        self.members.len()
+    }
+
+    /// Has `call` called whenever one of them is done, on the thread that did it.
+    pub fn after_each_member(&mut self, call: impl Fn() + Send + Sync + 'static) {
+        self.after_each = Box::new(call);
+    }
+
+    pub(crate) fn census(&self) -> &Census {
+        &self.census
+    }
+
     /// Lists the kinds that renders have met and could not check, unless that is allowed.
     pub fn unchecked_kinds(&self) -> Option<Diagnostic> {
         self.kinds().unchecked_note().filter(|note| !self.allows(note))

@@ -48,6 +48,7 @@ impl Fleet {
                 let result =
                     self.render_member(member, purpose, Instant::now().checked_add(timeout), &mut warnings);
                 warnings.retain(|warning| purpose == Purpose::Check || !self.allows(warning));
+                (self.after_each)();
                 prepare(Outcome { written: &member.written, result, warnings })
             });
             outcomes.collect::<Vec<_>>().into_iter().try_for_each(&mut consume)

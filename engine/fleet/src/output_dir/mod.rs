@@ -1,0 +1,110 @@
+//! A folder with a file for each claim or XR.
+//!
+//! Beside each file lies a hidden record of whose it is and what was written. With no index of the whole folder,
+//! shards have nothing to share, and two branches that change different claims have nothing to merge.
+
+mod disk;
+mod layout;
+mod record;
+mod sweep;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use tenon_value::{Diagnostic, Manifest};
+
+pub use layout::{Ending, is_output};
+
+use crate::Fleet;
+use crate::census::Census;
+use crate::files::display_name;
+use crate::identity::Identity;
+use record::{PIPE, Record, digest};
+
+/// Where a fleet's output goes. Many threads and processes may write to it at once.
+pub struct OutputDir<'a> {
+    root: PathBuf,
+    canonical_root: PathBuf,
+    census: &'a Census,
+    /// Whose each path is, without its ending.
+    owners: BTreeMap<String, &'a Identity>,
+    /// The input files in which a claim has failed that has no file yet. It may be an earlier one, renamed.
+    with_new_failures: Mutex<BTreeSet<String>>,
+}
+
+impl<'a> OutputDir<'a> {
+    /// Opens a folder, and makes it if need be.
+    pub fn open(root: &Path, fleet: &'a Fleet) -> Result<Self, Diagnostic> {
+        let canonical_root = std::fs::create_dir_all(root).and_then(|()| root.canonicalize());
+        let canonical_root = canonical_root.map_err(disk::unwritable(root))?;
+        let census = fleet.census();
+        let owners = census.objects.iter().rev().map(|object| (layout::stem(object), object)).collect();
+        Ok(Self {
+            root: root.to_owned(),
+            canonical_root,
+            census,
+            owners,
+            with_new_failures: Mutex::default(),
+        })
+    }
+
+    /// Gives a claim's file its content, unless that would undo somebody else's work.
+    pub fn write(&self, claim: &Manifest, ending: Ending, content: &[u8]) -> Result<(), Diagnostic> {
+        let identity = Identity::of(claim);
+        let stem = layout::stem(&identity);
+        let path = ending.path(&self.root, &stem);
+        if let Some(owner) = self.owners.get(&stem).filter(|&&owner| *owner != identity) {
+            let problem = format!("it is the file of {} {}", owner.kind, owner.name);
+            return Err(conflict(&path, &problem).help("rename one of the two"));
+        }
+        let input = self.census.files.get(claim.origin.source().name());
+        let source = self.source_name(input.and_then(|input| input.path.as_deref()));
+        let record = Record { claim: identity, source, digest: digest(content), previous: None };
+
+        let _writing = disk::lock_shared(&self.root);
+        disk::make_folders(&self.root, &path)?;
+        update(&path, &record, content)?;
+        let in_other_format = ending.other().path(&self.root, &stem);
+        match Record::of(&in_other_format)? {
+            Some(record) => sweep::remove(&in_other_format, &record),
+            None => Ok(()),
+        }
+    }
+
+    /// Takes note of a claim that has failed, which must not cost it a file that it had under another name.
+    pub fn keep(&self, claim: &Manifest) {
+        let stem = layout::stem(&Identity::of(claim));
+        if ![Ending::Yaml, Ending::Json].iter().any(|ending| is_output(&ending.path(&self.root, &stem))) {
+            let mut inputs = self.with_new_failures.lock().unwrap_or_else(PoisonError::into_inner);
+            inputs.insert(claim.origin.source().name().to_owned());
+        }
+    }
+
+    /// What records call an input file: the same from any working folder, and in any checkout.
+    fn source_name(&self, input: Option<&Path>) -> String {
+        input.map_or(PIPE.into(), |path| layout::relative(&self.canonical_root, path).display().to_string())
+    }
+}
+
+/// Wherever this is interrupted, the record knows the file that is there.
+fn update(path: &Path, record: &Record, content: &[u8]) -> Result<(), Diagnostic> {
+    let (mut recorded, found) = (Record::of(path)?, disk::digest_of(path)?);
+    if found.as_ref() != Some(&record.digest) {
+        let problem = match (&found, &recorded) {
+            (Some(_), None) => Some("tenon did not write it"),
+            (Some(found), Some(recorded)) if !recorded.knows(found) => Some("it has been edited"),
+            _ => None,
+        };
+        if let Some(problem) = problem {
+            return Err(conflict(path, problem).help("move or delete it, and render again"));
+        }
+        recorded.insert(Record { previous: found, ..record.clone() }).write(path)?;
+        disk::replace(path, content)?;
+    }
+    if recorded.as_ref() == Some(record) { Ok(()) } else { record.write(path) }
+}
+
+fn conflict(path: &Path, problem: &str) -> Diagnostic {
+    Diagnostic::error("output-conflict", format!("`{}` is left as it is: {problem}", display_name(path)))
+}
