@@ -8,7 +8,7 @@ use crate::limits::Limit;
 use crate::meter;
 
 /// What type whole numbers get when data is unpacked.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Numbers {
     /// `int64`, as Kubernetes' JSON decoder gives.
     Integers,

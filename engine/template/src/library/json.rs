@@ -42,7 +42,7 @@ pub fn round_trip(value: &Val) -> Outcome<Val> {
     })
 }
 
-fn encode(value: &Val, escape: Escape, pretty: bool) -> Outcome<String> {
+pub(super) fn encode(value: &Val, escape: Escape, pretty: bool) -> Outcome<String> {
     let mut writer = Writer { out: String::new(), escape, pretty };
     writer.value(value, 0)?;
     Ok(writer.out)

@@ -20,6 +20,7 @@ mod paths;
 mod random;
 mod regex;
 mod semver;
+pub mod standalone;
 mod strings;
 mod time;
 mod url;

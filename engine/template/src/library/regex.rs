@@ -50,6 +50,16 @@ fn is_match(pattern: Text, text: Text) -> Outcome<bool> {
     Ok(!Pattern::get(&pattern)?.find_all(&text.lossy(), 1)?.is_empty())
 }
 
+/// A group of the first match. One that took no part in the match is empty.
+pub(super) fn find_group(pattern: &Text, text: &str, group: usize) -> Outcome<Option<String>> {
+    let pattern = Pattern::get(pattern)?;
+    pattern.charge(text)?;
+    let mut captures = pattern.regex.create_captures();
+    pattern.regex.captures(text, &mut captures);
+    let is_found = captures.is_match() && group <= pattern.group_names.len();
+    Ok(is_found.then(|| captures.get_group(group).map_or("", |span| &text[span.range()]).to_owned()))
+}
+
 fn find_all(pattern: Text, text: Text, count: i64) -> Outcome<List> {
     let text = text.lossy();
     let found = Pattern::get(&pattern)?.find_all(&text, count)?;
