@@ -94,8 +94,9 @@ fn check(fixture: &Manifest) -> Result<(), Diagnostic> {
         );
     }
     let annotations = &object.metadata()["annotations"];
-    let maps: [(&[&str], &Value, Option<&[&str]>); 5] = [
-        (&[], &object.clone().into(), Some(&FIELDS)),
+    // Each map, with the keys that it may have if not any.
+    let maps: [(&[_], _, Option<&[_]>); 5] = [
+        (&[], &Value::from(object.clone()), Some(&FIELDS)),
         (&["metadata"], object.metadata(), Some(&["annotations"])),
         (&["metadata", "annotations"], annotations, Some(&[RESOURCE_NAME, EXTERNAL_NAME])),
         (&["status"], &object["status"], None),

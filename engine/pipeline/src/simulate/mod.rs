@@ -104,20 +104,23 @@ pub(crate) fn create(desired: &Map, creation: &Creation<'_>) -> Simulated {
     let external_name = Str::from(external_name.filter(|name| !name.is_empty()).unwrap_or(&seed.id));
 
     let mut remarks = Vec::new();
-    let mut object = bring_to_life(object, &seed, creation, &mut remarks);
+    let mut object = bring_to_life(object, &seed, &said.status, creation, &mut remarks);
     if said.external_name.is_some() || !built_in::is_built_in(&object) {
         object.child("metadata").child("annotations").insert(EXTERNAL_NAME, external_name);
     }
-    if !said.status.is_empty() {
-        object.child("status").merge(&said.status);
-    }
-    let references = references::find(&object, creation.schema(&object));
+    let references = references::find(&object, creation.schema(&object), &said.status["atProvider"]);
     let secret = connection::secret(&object, &seed, creation.connection_keys, &said.details, &mut remarks);
     Simulated { object, secret, remarks, references }
 }
 
-/// What the API server adds to a new object, and then its controller.
-fn bring_to_life(mut object: Map, seed: &Seed, creation: &Creation<'_>, remarks: &mut Vec<Remark>) -> Map {
+/// What the API server adds to a new object, then its controller, and then the status that the user has `said`.
+fn bring_to_life(
+    mut object: Map,
+    seed: &Seed,
+    said: &Map,
+    creation: &Creation<'_>,
+    remarks: &mut Vec<Remark>,
+) -> Map {
     object.remove("status");
     let metadata = object.child("metadata");
     or_insert(metadata, "uid", seed.uid());
@@ -125,25 +128,42 @@ fn bring_to_life(mut object: Map, seed: &Seed, creation: &Creation<'_>, remarks:
     or_insert(metadata, "creationTimestamp", Condition::FIXED_TIME);
     if built_in::is_built_in(&object) {
         built_in::start(&mut object, seed);
-        return object;
+    } else {
+        start_custom(&mut object, seed, creation, remarks);
+        remarks.extend(status::guessed_states(&object, said));
     }
-    let schema = creation.schema(&object);
+    // Or a resource that is said to be unready would still have a healthy `state`.
+    let denies_ready =
+        |condition: &Value| condition["type"].text() == "Ready" && condition["status"].text() != "True";
+    if said["conditions"].items().iter().any(denies_ready) {
+        object = unready(&object);
+    }
+    if !said.is_empty() {
+        object.child("status").merge(said);
+    }
+    object
+}
+
+fn start_custom(object: &mut Map, seed: &Seed, creation: &Creation<'_>, remarks: &mut Vec<Remark>) {
+    let schema = creation.schema(object);
     if let Some(spec) = schema.and_then(|schema| schema["properties"].get("spec"))
         && (object.contains_key("spec") || !spec["default"].is_null())
     {
         apply_defaults(object.entry("spec"), spec);
     }
-    let mut status = status::healthy(&object, schema, seed, remarks);
-    if let Some(manifest) = wrapped_manifest(&object) {
+    let mut status = status::healthy(object, schema, seed, remarks);
+    if let Some(manifest) = wrapped_manifest(object) {
         let mut manifest = manifest.clone();
         // provider-kubernetes names a nameless manifest after its Object.
         or_insert(manifest.child("metadata"), "name", object.name());
         let seed = seed.within(manifest.group(), manifest.kind());
-        status.child("atProvider").insert("manifest", bring_to_life(manifest, &seed, creation, remarks));
+        let said = creation.fixtures.about(&manifest, creation.name).status;
+        status
+            .child("atProvider")
+            .insert("manifest", bring_to_life(manifest, &seed, &said, creation, remarks));
         remarks.extend(gaps_of_wrapper(&object["spec"]));
     }
     object.insert("status", status);
-    object
 }
 
 fn is_wrapper(object: &Map) -> bool {
@@ -167,7 +187,8 @@ fn gaps_of_wrapper(spec: &Value) -> impl Iterator<Item = Remark> {
         (is_patched, "the `patchesFrom` in an Object's `references`: its manifest is not patched"),
     ]
     .into_iter()
-    .filter_map(|(applies, text)| applies.then(|| Remark::gap(text)))
+    .filter(|(applies, _)| *applies)
+    .map(|(_, text)| Remark::gap(text))
 }
 
 fn or_insert(map: &mut Map, key: &str, value: impl Into<Value>) {

@@ -1,6 +1,6 @@
 //! Fills in a status from its schema: the inputs that it mirrors, and made-up outputs.
 
-use tenon_value::{Map, Str, Value};
+use tenon_value::{List, Map, Str, Value};
 
 use super::seed::Seed;
 use super::values::{self, Field};
@@ -15,7 +15,7 @@ const CHOSEN_BY_PROVIDER: [&str; 9] =
 
 /// Whether a resource that is new and well has nothing in a field of this name.
 fn is_empty_when_well(name: &str) -> bool {
-    const STEMS: [&str; 16] = [
+    const STEMS: [&str; 17] = [
         "condition",
         "delet",
         "destroy",
@@ -24,6 +24,7 @@ fn is_empty_when_well(name: &str) -> bool {
         "expir",
         "fail",
         "fault",
+        "invalid",
         "issues",
         "message",
         "pending",
@@ -86,7 +87,12 @@ impl<'a> Block<'a> {
             let child = self.child(name, observed);
             let value = match &set[name.as_str()] {
                 Value::Null if schema["required"].items().iter().any(|required| required.text() == name) => {
-                    child.invent(self.name, seed).or_else(|| empty(observed))
+                    let is_blank = is_empty_when_well(name) && observed["enum"].is_null();
+                    if is_blank {
+                        empty(observed)
+                    } else {
+                        child.invent(self.name, seed).or_else(|| empty(observed))
+                    }
                 }
                 Value::Null => child.unset(self.name, seed),
                 set => child.mirror(set, seed),
@@ -138,8 +144,11 @@ impl<'a> Block<'a> {
 
 fn empty(schema: &Value) -> Option<Value> {
     match schema["type"].text() {
-        "array" => Some(Value::List(Default::default())),
+        "array" => Some(Value::List(List::new())),
         "object" => Some(Map::new().into()),
+        "string" => Some("".into()),
+        "boolean" => Some(false.into()),
+        "integer" | "number" => Some(0.into()),
         _ => None,
     }
 }

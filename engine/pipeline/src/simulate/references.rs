@@ -6,6 +6,7 @@ use super::outputs::element;
 use super::words::{last_word, singular, stem};
 
 /// A field that takes its value from other resources: `vpcId`, with `vpcIdRef` and `vpcIdSelector`.
+#[derive(Clone)]
 pub struct Reference {
     /// The way from `spec` to the block that has these fields.
     pub block: Vec<Segment>,
@@ -19,6 +20,7 @@ pub struct Reference {
     pub is_mirrored: bool,
 }
 
+#[derive(Clone)]
 pub enum Target {
     /// From the CRD's prose: a kind, and perhaps the first label of its group.
     Described { kind: Str, service: Option<Str> },
@@ -32,12 +34,17 @@ impl Reference {
     }
 }
 
-pub fn find(object: &Map, schema: Option<&Value>) -> Vec<Reference> {
+/// `said` is what the user has given of `status.atProvider`, which no reference changes.
+pub fn find(object: &Map, schema: Option<&Value>, said: &Value) -> Vec<Reference> {
     let mut search = Search { place: Vec::new(), found: Vec::new() };
     let part = |top: &str, name: &str| schema.map(|schema| &schema["properties"][top]["properties"][name]);
     for root in ["forProvider", "initProvider"] {
         search.place = vec![Segment::Field(root.into())];
         search.visit(&object["spec"][root], part("spec", root), part("status", "atProvider"));
+    }
+    for reference in search.found.iter_mut().filter(|_| !said.is_null()) {
+        let block = Path::from(reference.block[1..].to_vec());
+        reference.is_mirrored &= block.field(&reference.field).get(said).is_none();
     }
     search.found
 }

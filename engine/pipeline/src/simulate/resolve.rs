@@ -2,7 +2,7 @@
 
 use tenon_value::{Map, Object, Segment, Str, Value, map};
 
-use super::references::{Reference, Target};
+use super::references::{self, Reference, Target};
 use super::seed::Seed;
 use super::values::{self, Field};
 use super::words::{last_word, singular};
@@ -10,15 +10,11 @@ use super::{EXTERNAL_NAME, Remark, RemarkKind};
 use crate::Store;
 use crate::protocol::{Match, ResourceSelector};
 
+/// References may form a circle, so only so many are followed in a row.
+const MAX_CHAIN: usize = 2;
+
 pub fn resolve(reference: &Reference, object: &mut Map, stores: &[&Store], remarks: &mut Vec<Remark>) {
-    let mut lookup = Lookup { reference, source: object, stores, remarks };
-    let (key, written) = &reference.written;
-    let (values, refs) = if *key == reference.ref_field {
-        let names = written.as_list().unwrap_or(std::slice::from_ref(written));
-        (names.iter().filter_map(|name| lookup.by_name(name)).collect(), Vec::new())
-    } else {
-        lookup.by_selector(written)
-    };
+    let (values, refs) = Lookup { reference, source: object, stores, remarks, depth: 0 }.run();
     let shaped = |items: Vec<Value>| match reference.is_list {
         true if !items.is_empty() => Some(Value::from_iter(items)),
         _ => items.into_iter().next(),
@@ -29,10 +25,7 @@ pub fn resolve(reference: &Reference, object: &mut Map, stores: &[&Store], remar
         block.extend(shaped(refs).map(|refs| (reference.ref_field.clone(), refs)));
     }
     let observed = object.child("status").get_mut("atProvider").filter(|_| reference.is_mirrored);
-    if let Some(block) = observed.and_then(|observed| block_at(observed, &reference.block[1..]))
-        && block[reference.field.as_str()].as_str().is_none_or(|known| known.contains("simulated"))
-        && block[reference.field.as_str()].items().is_empty()
-    {
+    if let Some(block) = observed.and_then(|observed| block_at(observed, &reference.block[1..])) {
         block.insert(reference.field.clone(), value);
     }
 }
@@ -56,9 +49,21 @@ struct Lookup<'a> {
     source: &'a Map,
     stores: &'a [&'a Store],
     remarks: &'a mut Vec<Remark>,
+    /// How many references have led here.
+    depth: usize,
 }
 
 impl<'a> Lookup<'a> {
+    /// The values, and references to what a selector chose.
+    fn run(&mut self) -> (Vec<Value>, Vec<Value>) {
+        let (key, written) = &self.reference.written;
+        if *key != self.reference.ref_field {
+            return self.by_selector(written);
+        }
+        let names = written.as_list().unwrap_or(std::slice::from_ref(written));
+        (names.iter().filter_map(|name| self.by_name(name)).collect(), Vec::new())
+    }
+
     fn by_name(&mut self, written: &Value) -> Option<Value> {
         let name = written["name"].as_str()?;
         let found = self.find(written, &Match::Name(name.into()), |_| true);
@@ -68,7 +73,6 @@ impl<'a> Lookup<'a> {
         })
     }
 
-    /// The values, and references to where they are from.
     fn by_selector(&mut self, selector: &Value) -> (Vec<Value>, Vec<Value>) {
         let labels = selector["matchLabels"].as_map().cloned().unwrap_or_default();
         let wants_sibling = selector["matchControllerRef"] == Value::Bool(true);
@@ -163,34 +167,43 @@ impl<'a> Lookup<'a> {
     fn take(&mut self, target: &Map) -> Value {
         let field = &self.reference.field;
         let name = if self.reference.is_list { singular(field) } else { field };
-        let observed = &target["status"]["atProvider"];
-        let output = |name: &str| Some((format!("`{name}`"), observed[name].as_str()?));
+        let (observed, inputs) = (&target["status"]["atProvider"], &target["spec"]["forProvider"]);
+        let read =
+            |name: &str| Some((format!("`{name}`"), observed[name].as_str().or(inputs[name].as_str())?));
         let by_ending = || match last_word(name).as_str() {
-            "arn" => output("arn").or_else(|| {
-                output(
-                    observed
-                        .entries()
-                        .find(|(name, _)| {
-                            name.ends_with("Arn")
-                                && target
-                                    .kind()
-                                    .to_lowercase()
-                                    .ends_with(&name[..name.len() - 3].to_lowercase())
-                        })?
-                        .0,
-                )
-            }),
-            "id" => output("id"),
+            "arn" => read("arn").or_else(|| read(own_arn_field(target)?)),
+            ending @ ("id" | "repo") => read(ending),
             _ => None,
         };
         let external_name =
             || ("external name".to_owned(), target.annotation(EXTERNAL_NAME).unwrap_or(target.name()));
-        let (what, value) = output(name).or_else(by_ending).unwrap_or_else(external_name);
+        let chained = inputs[name].is_null().then(|| self.through(target, name)).flatten();
+        let same_name =
+            chained.as_ref().map_or_else(|| read(name), |value| Some((format!("`{name}`"), value.text())));
+        let (what, value) = same_name.or_else(by_ending).unwrap_or_else(external_name);
         self.remarks.push(Remark::guess(format!(
             "`{field}` takes the {what} of the {} that it refers to",
             target.kind()
         )));
         value.into()
+    }
+
+    /// A target's field that is itself filled by a reference, such as `principalArn` by `principalArnFromRoleRef`.
+    fn through(&self, target: &Map, name: &str) -> Option<Value> {
+        let fills = |key: &str| {
+            key.strip_prefix(name)
+                .is_some_and(|rest| matches!(rest, "Ref" | "Selector") || rest.starts_with("From"))
+        };
+        if self.depth + 1 >= MAX_CHAIN || !target["spec"]["forProvider"].entries().any(|(key, _)| fills(key))
+        {
+            return None;
+        }
+        let references = references::find(target, None, &Value::Null);
+        let reference =
+            references.iter().find(|reference| reference.block.len() == 1 && fills(&reference.written.0))?;
+        let reference = &Reference { field: name.into(), ..reference.clone() };
+        let (stores, remarks, depth) = (self.stores, &mut Vec::new(), self.depth + 1);
+        Lookup { reference, source: target, stores, remarks, depth }.run().0.into_iter().next()
     }
 
     /// A value for a target that is taken to exist elsewhere. All who describe it alike get the same.
@@ -206,7 +219,7 @@ impl<'a> Lookup<'a> {
             Target::Suggested(kind) => (kind, group.to_owned(), "resource"),
         };
         self.remarks.push(Remark::guess(format!(
-            "`{field}` refers to a {what} that is not loaded, and takes a stand-in"
+            "`{field}` takes a stand-in, since the {what} that it refers to is not loaded"
         )));
         let seed = Seed::new(&[&kind.to_ascii_lowercase(), description].join("\0"), &group, kind);
         let name = singular(field);
@@ -218,6 +231,14 @@ impl<'a> Lookup<'a> {
             _ => seed.id.into(),
         }
     }
+}
+
+/// Where a kind with no `arn` has its own: the `associationArn` of a PodIdentityAssociation.
+fn own_arn_field(target: &Map) -> Option<&Str> {
+    let kind = target.kind().to_ascii_lowercase();
+    let is_own =
+        |name: &&Str| name.strip_suffix("Arn").is_some_and(|what| kind.ends_with(&what.to_ascii_lowercase()));
+    target["status"]["atProvider"].as_map()?.keys().find(is_own)
 }
 
 fn reference_to(target: &Map) -> Value {

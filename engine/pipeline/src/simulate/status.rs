@@ -106,14 +106,12 @@ fn at_provider(object: &Map, schema: &Value, seed: &Seed, remarks: &mut Vec<Rema
     if fields.contains_key("outputs") && !observed.contains_key("outputs") {
         remarks.push(Remark::gap(format!("the `outputs` of {}: its CRD does not name them", object.kind())));
     }
-    remarks.extend(guessed_states(object, &observed));
     observed.into()
 }
 
 /// The status of a resource that is no provider's.
 fn of_operator(object: &Map, schema: &Value, seed: &Seed, remarks: &mut Vec<Remark>) -> Map {
     let status = Block::root(schema, &Value::Null).observe(&Value::Null, seed);
-    remarks.extend(guessed_states(object, &status));
     let is_open = schema["x-kubernetes-preserve-unknown-fields"] == Value::Bool(true);
     if !is_open && schema["properties"]["conditions"]["items"]["properties"].get("status").is_none() {
         let kind = object.kind();
@@ -124,13 +122,16 @@ fn of_operator(object: &Map, schema: &Value, seed: &Seed, remarks: &mut Vec<Rema
     status
 }
 
-fn guessed_states(object: &Map, observed: &Map) -> impl Iterator<Item = Remark> {
-    let states = ["phase", "state", "status"]
-        .into_iter()
-        .filter(|name| object["spec"]["forProvider"].get(name).is_none());
-    states.filter_map(|name| {
-        let state = observed[name].as_str()?;
-        Some(Remark::guess(format!("the `{name}` of a healthy {} is `{state}`", object.kind())))
+/// Owns up to the states that neither the spec nor the user has given.
+pub fn guessed_states(object: &Map, said: &Map) -> impl Iterator<Item = Remark> {
+    ["phase", "state", "status"].into_iter().filter_map(|name| {
+        let status = &object["status"];
+        let state = status["atProvider"][name].as_str().or(status[name].as_str())?;
+        let is_given = [&object["spec"]["forProvider"][name], &said["atProvider"][name], &said[name]]
+            .iter()
+            .any(|given| !given.is_null());
+        (!is_given)
+            .then(|| Remark::guess(format!("the `{name}` of a healthy {} is `{state}`", object.kind())))
     })
 }
 
@@ -164,5 +165,40 @@ fn disturb_states(status: &mut Map) {
             }
             _ => {}
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tenon_value::yaml::parse;
+
+    use super::*;
+
+    fn status_in_a_blip(object: &str) -> Value {
+        unready(parse(object).expect("it is YAML").as_map().expect("it is a map"))["status"].clone()
+    }
+
+    #[test]
+    fn a_blip_changes_conditions_and_states_but_no_id() {
+        let status = status_in_a_blip(
+            "{apiVersion: helm.crossplane.io/v1, kind: Release, status: {
+               atProvider: {id: running, state: deployed}, conditions: [{type: Ready, status: 'True'}]}}",
+        );
+        assert_eq!(status["atProvider"], parse("{id: running, state: pending-upgrade}").unwrap());
+        assert_eq!(
+            Vec::from_iter(status["conditions"].items().iter().map(|each| each["status"].text())),
+            ["False"]
+        );
+    }
+
+    #[test]
+    fn a_blip_reaches_the_manifest_of_an_object() {
+        let status = status_in_a_blip(
+            "{apiVersion: kubernetes.crossplane.io/v1alpha2, kind: Object, status: {atProvider: {manifest: {
+               apiVersion: apps/v1, kind: Deployment,
+               status: {replicas: 1, availableReplicas: 1, conditions: [{type: Available, status: 'True'}]}}}}}",
+        );
+        let expected = parse("{replicas: 1, conditions: [{type: Available, status: 'False'}]}").unwrap();
+        assert_eq!(status["atProvider"]["manifest"]["status"], expected);
     }
 }
