@@ -71,15 +71,42 @@ pub fn from_value<'v, T: Deserialize<'v>>(value: &'v Value) -> Result<T, Error> 
 
 /// Reads a map into a struct.
 pub fn from_map<'v, T: Deserialize<'v>>(map: &'v Map) -> Result<T, Error> {
-    T::deserialize(fields(map, true))
+    T::deserialize(Root(map))
 }
 
-/// A struct's `null` fields are left out, so that they take their defaults.
+struct Root<'v>(&'v Map);
+
+impl<'v> de::Deserializer<'v> for Root<'v> {
+    type Error = Error;
+
+    fn deserialize_any<V: Visitor<'v>>(self, visitor: V) -> Result<V::Value, Error> {
+        visitor.visit_map(fields(self.0, &[]))
+    }
+
+    fn deserialize_struct<V: Visitor<'v>>(
+        self,
+        _: &str,
+        known: Names,
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        visitor.visit_map(fields(self.0, known))
+    }
+
+    serde::forward_to_deserialize_any! {
+        <W: Visitor<'v>>
+        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit unit_struct
+        newtype_struct seq tuple tuple_struct map enum identifier ignored_any
+    }
+}
+
+type Names = &'static [&'static str];
+
+/// A struct's known fields are left out where they are `null`, so that they take their defaults.
 fn fields(
     map: &Map,
-    skip_nulls: bool,
+    known: Names,
 ) -> MapDeserializer<'_, impl Iterator<Item = (BorrowedStrDeserializer<'_, Error>, Reader<'_>)>, Error> {
-    let kept = map.iter().filter(move |(_, value)| !(skip_nulls && value.is_null()));
+    let kept = map.iter().filter(move |(key, value)| !(value.is_null() && known.contains(&key.as_str())));
     MapDeserializer::new(
         kept.map(|(key, value)| {
             (BorrowedStrDeserializer::new(key), Reader { value, place: Place::Key(key) })
@@ -139,7 +166,7 @@ impl<'v> de::Deserializer<'v> for Reader<'v> {
                     .map(|(index, value)| Reader { value, place: Place::Index(index) });
                 visitor.visit_seq(SeqDeserializer::new(items))
             }
-            Value::Map(map) => visitor.visit_map(fields(map, false)),
+            Value::Map(map) => visitor.visit_map(fields(map, &[])),
         })
     }
 
@@ -155,11 +182,16 @@ impl<'v> de::Deserializer<'v> for Reader<'v> {
         if self.value.is_null() { visitor.visit_none() } else { visitor.visit_some(self) }
     }
 
-    fn deserialize_struct<V: Visitor<'v>>(self, _: &str, _: &[&str], visitor: V) -> Result<V::Value, Error> {
+    fn deserialize_struct<V: Visitor<'v>>(
+        self,
+        _: &str,
+        known: Names,
+        visitor: V,
+    ) -> Result<V::Value, Error> {
         static EMPTY: Map = Map::new();
         match self.value {
-            Value::Null => self.within(visitor.visit_map(fields(&EMPTY, true))),
-            Value::Map(map) => self.within(visitor.visit_map(fields(map, true))),
+            Value::Null => self.within(visitor.visit_map(fields(&EMPTY, known))),
+            Value::Map(map) => self.within(visitor.visit_map(fields(map, known))),
             Value::List(_) => self.within(Err(de::Error::invalid_type(de::Unexpected::Seq, &visitor))),
             _ => self.deserialize_any(visitor),
         }
