@@ -6,6 +6,7 @@ use std::sync::Arc;
 use tenon_value::{Map, Str, Value};
 
 use super::meter::{Fault, Meter, Outcome};
+use super::protobuf::ProtoType;
 use super::shape::{Fields, ListType, Shape, escape, unescape};
 use super::val::Val;
 
@@ -33,8 +34,9 @@ impl<'a> List<'a> {
         }
     }
 
-    pub fn is_built(&self) -> bool {
-        matches!(self.items, Items::Built(_))
+    /// Whether it is one of Kubernetes' own lists, which are stricter about types than CEL's.
+    pub fn is_strict(&self) -> bool {
+        !matches!(self.items, Items::Built(_) | Items::Data(_, Shape::InStruct))
     }
 
     pub fn get(&self, index: usize, meter: &mut Meter) -> Outcome<Val<'a>> {
@@ -163,19 +165,21 @@ impl<'a> From<Entries<'a>> for Val<'a> {
 pub enum Mapping<'a> {
     Object(&'a Map, &'a Fields),
     Data(&'a Map, &'a Shape),
+    Proto(&'a Map, &'static ProtoType),
     Built(Arc<Entries<'a>>),
 }
 
 impl<'a> Mapping<'a> {
     pub fn len(&self) -> usize {
         match self {
-            Self::Object(map, _) | Self::Data(map, _) => map.len(),
+            Self::Object(map, _) | Self::Data(map, _) | Self::Proto(map, _) => map.len(),
             Self::Built(entries) => entries.0.len(),
         }
     }
 
-    pub fn is_built(&self) -> bool {
-        matches!(self, Self::Built(_))
+    /// Whether it is one of Kubernetes' own maps, which are stricter about types than CEL's.
+    pub fn is_strict(&self) -> bool {
+        !matches!(self, Self::Built(_) | Self::Proto(..) | Self::Data(_, Shape::InStruct))
     }
 
     /// What `.name` selects: the key `name` of a map, or an object's `property`, which is absent if null.
@@ -186,6 +190,7 @@ impl<'a> Mapping<'a> {
                 .filter(|value| !value.is_null())
                 .and_then(|value| Some((value, fields.get(property)?))),
             Self::Data(map, shape) => map.get(name).map(|value| (value, *shape)),
+            Self::Proto(map, item) => return map.get(name).map(|value| item.read(value, meter)).transpose(),
             Self::Built(entries) => {
                 return Ok(entries.0.get(&Key::String(name.clone())).map(|(_, value)| value.clone()));
             }
@@ -199,12 +204,13 @@ impl<'a> Mapping<'a> {
             (Self::Built(entries), _) => {
                 Ok(Key::of(key).and_then(|key| entries.0.get(&key)).map(|(_, value)| value.clone()))
             }
-            (Self::Data(..), Val::String(name)) => self.field(name, name, meter),
+            (Self::Data(..) | Self::Proto(..), Val::String(name)) => self.field(name, name, meter),
             (Self::Object(..), Val::String(name)) => {
                 meter.build::<u8>(name.len())?;
                 self.field(name, &unescape(name), meter)
             }
-            _ => Err(Fault::WrongType),
+            _ if self.is_strict() => Err(Fault::WrongType),
+            _ => Ok(None),
         }
     }
 
@@ -215,7 +221,7 @@ impl<'a> Mapping<'a> {
                 meter.visit(8 * self.len())?;
                 map.keys().filter(|name| fields.get(name).is_some()).map(|name| escape(name).into()).collect()
             }
-            Self::Data(map, _) => map.keys().cloned().map(Val::String).collect(),
+            Self::Data(map, _) | Self::Proto(map, _) => map.keys().cloned().map(Val::String).collect(),
             Self::Built(entries) => entries.0.values().map(|(key, _)| key.clone()).collect(),
         })
     }

@@ -7,6 +7,7 @@ use tenon_value::{Map, Value};
 use super::collections::{List, Mapping};
 use super::deeper;
 use super::meter::{Fault, Meter, Outcome};
+use super::protobuf::as_struct;
 use super::shape::{Fields, ListType, Shape};
 use super::val::Val;
 
@@ -23,6 +24,9 @@ pub fn equal<'a>(left: &Val<'a>, right: &Val<'a>, meter: &mut Meter) -> Outcome<
         (Val::List(left), Val::List(right)) => deeper(|| equal_lists(left, right, meter))?,
         (Val::Map(left), Val::Map(right)) => deeper(|| equal_maps(left, right, meter))?,
         (Val::Optional(Some(left)), Val::Optional(Some(right))) => deeper(|| equal(left, right, meter))?,
+        (Val::Message(left, of), Val::Message(right, other)) => {
+            of.name == other.name && equal(&as_struct(left), &as_struct(right), meter)?
+        }
         (Val::Url(left), Val::Url(right)) => left == right,
         (Val::Ip(left), Val::Ip(right)) => left == right,
         (Val::Cidr(left), Val::Cidr(right)) => left == right,
@@ -31,8 +35,8 @@ pub fn equal<'a>(left: &Val<'a>, right: &Val<'a>, meter: &mut Meter) -> Outcome<
         (Val::Semver(left), Val::Semver(right)) => left.compare(right).is_eq(),
         (Val::Format(left), Val::Format(right)) => left.name == right.name,
         (_, Val::Null) => false,
-        (Val::List(list), _) if !list.is_built() => return Err(Fault::WrongType),
-        (Val::Map(map), _) if !map.is_built() => return Err(Fault::WrongType),
+        (Val::List(list), _) if list.is_strict() => return Err(Fault::WrongType),
+        (Val::Map(map), _) if map.is_strict() => return Err(Fault::WrongType),
         _ => order(left, right) == Ok(Ordering::Equal),
     })
 }

@@ -32,12 +32,12 @@ pub struct Expression {
 /// Why text is not an expression.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
-pub struct CompileError(String);
+pub struct CompileError(pub(super) String);
 
 /// Why an expression has no value. It quotes none of the data.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error(transparent)]
-pub struct EvaluationError(Fault);
+pub struct EvaluationError(pub(super) Fault);
 
 impl EvaluationError {
     /// Whether a limit stopped the evaluation, rather than a fault of the expression or the data.

@@ -12,6 +12,8 @@ mod expression;
 mod field_path;
 mod library;
 mod meter;
+mod predicate;
+mod protobuf;
 mod rules;
 mod shape;
 mod tree;
@@ -19,6 +21,8 @@ mod types;
 mod val;
 
 pub use expression::{CompileError, EvaluationError, Expression};
+pub use predicate::{Declarations, Predicate, Work};
+pub use protobuf::{Message, ProtoType};
 pub(crate) use rules::{Budget, Rules, Verdict, VerdictKind};
 
 /// Runs one level of a recursion, on a new stack if this one is nearly full.

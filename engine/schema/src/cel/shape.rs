@@ -9,6 +9,7 @@ use tenon_value::{Map, Str, Value, map};
 use super::collections::{List, Mapping};
 use super::library::{duration, time::Time};
 use super::meter::{Fault, Meter, Outcome};
+use super::protobuf::read_in_struct;
 use super::val::Val;
 
 const RESERVED_WORDS: &str = "true false null in as break const continue else for function if import let loop package namespace return \
@@ -19,6 +20,8 @@ const ESCAPES: [(&str, &str); 4] =
 pub enum Shape {
     /// There is no schema: each value is what JSON makes it.
     Any,
+    /// It is within a `google.protobuf.Struct`.
+    InStruct,
     /// The schema gives no type, so a rule cannot name the value.
     Untyped,
     IntOrString,
@@ -76,6 +79,7 @@ impl Shape {
     pub fn read<'a>(&'a self, value: &'a Value, meter: &mut Meter) -> Outcome<Val<'a>> {
         Ok(match (self, value) {
             (_, Value::Null) => Val::Null,
+            (Self::InStruct, _) => read_in_struct(value),
             (Self::Bool | Self::Any | Self::Untyped, Value::Bool(value)) => Val::Bool(*value),
             (Self::Int | Self::IntOrString | Self::Any | Self::Untyped, Value::Int(value)) => {
                 Val::Int(*value)

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::protobuf::Message;
 use super::shape::{Fields, Shape};
 use super::val::Val;
 
@@ -24,6 +25,7 @@ pub enum Type<'s> {
     Optional(Arc<Self>),
     /// Objects at different places of a schema have different types, however alike they are.
     Object(&'s Fields),
+    Message(&'static Message),
 }
 
 pub const BOOL: Type = Type::Named("bool");
@@ -52,7 +54,7 @@ impl<'s> Type<'s> {
     pub fn of(shape: &'s Shape) -> Option<Self> {
         match shape {
             Shape::Untyped => None,
-            Shape::Any | Shape::IntOrString => Some(Self::Dyn),
+            Shape::Any | Shape::InStruct | Shape::IntOrString => Some(Self::Dyn),
             Shape::Bool => Some(BOOL),
             Shape::Int => Some(INT),
             Shape::String => Some(STRING),
@@ -113,7 +115,7 @@ impl<'s> Type<'s> {
     fn can_be_null(&self) -> bool {
         match self {
             Self::Named(name) => !PLAIN_NAMES.contains(name),
-            _ => matches!(self, Self::Object(_) | Self::Optional(_)),
+            _ => matches!(self, Self::Object(_) | Self::Message(_) | Self::Optional(_)),
         }
     }
 
@@ -125,6 +127,7 @@ impl<'s> Type<'s> {
             (Self::List(a), Self::List(b)) | (Self::Optional(a), Self::Optional(b)) => a.is(b),
             (Self::Map(a, x), Self::Map(b, y)) => a.is(b) && x.is(y),
             (Self::Object(a), Self::Object(b)) => std::ptr::eq(*a, *b),
+            (Self::Message(a), Self::Message(b)) => a.name == b.name,
             _ => false,
         }
     }
@@ -158,6 +161,7 @@ impl<'s> Type<'s> {
     pub fn admits(&self, value: &Val) -> bool {
         match self {
             Self::Named(name) => *name == value.type_name(),
+            Self::Message(message) => message.name == value.type_name(),
             Self::List(_) => matches!(value, Val::List(_)),
             Self::Map(..) | Self::Object(_) => matches!(value, Val::Map(_)),
             Self::Optional(_) => matches!(value, Val::Optional(_)),
@@ -177,6 +181,7 @@ impl fmt::Display for Type<'_> {
             Self::Map(key, value) => write!(f, "map({key}, {value})"),
             Self::Optional(value) => write!(f, "optional({value})"),
             Self::Object(_) => f.write_str("object"),
+            Self::Message(message) => f.write_str(message.name),
         }
     }
 }

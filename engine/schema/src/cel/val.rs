@@ -3,8 +3,8 @@
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use tenon_value::Str;
 use tenon_value::go::url::Url;
+use tenon_value::{Map, Str};
 
 use super::collections::{List, Mapping};
 use super::library::formats::Format;
@@ -14,6 +14,7 @@ use super::library::regex::Pattern;
 use super::library::semver::Version;
 use super::library::time::Time;
 use super::meter::{Fault, Outcome};
+use super::protobuf::Message;
 
 #[derive(Clone, Default)]
 pub enum Val<'a> {
@@ -31,6 +32,8 @@ pub enum Val<'a> {
     Type(&'static str),
     List(List<'a>),
     Map(Mapping<'a>),
+    /// The fields that are set, and the message's type.
+    Message(&'a Map, &'static Message),
     Optional(Option<Arc<Val<'a>>>),
     Url(Arc<Url>),
     Ip(IpAddr),
@@ -120,6 +123,7 @@ impl<'a> Val<'a> {
             Self::Type(_) => "type",
             Self::List(_) => "list",
             Self::Map(_) => "map",
+            Self::Message(_, message) => message.name,
             Self::Optional(_) => "optional_type",
             Self::Url(_) => "kubernetes.URL",
             Self::Ip(_) => "net.IP",

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use cel::common::ast::{CallExpr, Expr, IdedExpr, operators};
 
 use super::macros::value_of_optional;
-use super::{Checked, Compiler, Typed, dotted_name, hint, literals};
+use super::{Checked, Compiler, Dialect, Typed, dotted_name, hint, literals};
 use crate::cel::collections::Key;
 use crate::cel::library::regex::Pattern;
-use crate::cel::library::{self, Overload, formats, printf};
+use crate::cel::library::{self, CONVERSIONS, Overload, formats, printf};
 use crate::cel::meter::{MAX_WORK, Meter};
 use crate::cel::tree::{Access, Node, Op};
 use crate::cel::types::{BOOL, Type};
@@ -16,10 +16,6 @@ use crate::cel::val::Val;
 
 /// For all the literal patterns of one expression, once they are compiled.
 const MAX_PATTERN_BYTES: usize = 16 << 20;
-
-/// The server works these out at once where their argument is a constant.
-const CONVERSIONS: [&str; 10] =
-    ["bool", "bytes", "double", "duration", "dyn", "int", "string", "timestamp", "type", "uint"];
 
 impl<'s> Compiler<'s> {
     pub(super) fn call(&mut self, call: &CallExpr) -> Checked<Typed<'s>> {
@@ -36,6 +32,9 @@ impl<'s> Compiler<'s> {
                 self.select(operand, literals::scalar(field).text().unwrap_or_default(), Access::Optional)
             }
             (None, _, arguments) => self.function(name, None, arguments),
+            (Some(target), _, arguments) if !self.dialect.is_kubernetes() => {
+                self.function(name, Some(target), arguments)
+            }
             (Some(target), "or" | "orValue", [other]) => self.otherwise(target, other, name == "orValue"),
             (Some(target), _, arguments) => self.method(target, name, arguments),
         }
@@ -90,35 +89,47 @@ impl<'s> Compiler<'s> {
         target: Option<&IdedExpr>,
         written: &[IdedExpr],
     ) -> Checked<Typed<'s>> {
-        if library::overloads(name).is_empty() {
-            return Err(format!("there is no function `{name}`{}", hint(name, library::names())));
+        let is_kubernetes = self.dialect.is_kubernetes();
+        let is_known = |name: &&str| is_kubernetes || library::is_standard(name);
+        if library::overloads(name).is_empty() || !is_known(&name) {
+            let known = library::names().filter(is_known);
+            return Err(format!("there is no function `{name}`{}", hint(name, known)));
         }
         let arguments = target.into_iter().chain(written).map(|argument| self.expression(argument));
         let (mut arguments, types): (Vec<_>, Vec<_>) =
             arguments.map(|argument| argument.map(|typed| (typed.node, typed.of))).collect::<Checked<_>>()?;
-        let (overloads, of) = resolve(name, target.is_some(), &types)?;
+        let (overloads, of) = resolve(self.dialect, name, target.is_some(), &types)?;
         match (name, &mut arguments[..]) {
             ("matches" | "find" | "findAll", [_, pattern, ..]) => self.compile_pattern(pattern)?,
             ("format", [template, _]) => self.check_format(template, &written[0])?,
-            (operators::IN, [_, list]) if overloads.len() == 1 => match constant_members(list) {
-                Some(members) if members.is_empty() => return Ok(Typed::constant(false.into())),
-                Some(members) => {
-                    let operand = Box::new(arguments.swap_remove(0));
-                    return Ok(Typed::new(Op::Member(operand, members.into_iter().collect()), of));
+            (operators::IN, [_, list]) if is_kubernetes && overloads.len() == 1 => {
+                match constant_members(list) {
+                    Some(members) if members.is_empty() => return Ok(Typed::constant(false.into())),
+                    Some(members) => {
+                        let operand = Box::new(arguments.swap_remove(0));
+                        return Ok(Typed::new(Op::Member(operand, members.into_iter().collect()), of));
+                    }
+                    None => {}
                 }
-                None => {}
-            },
+            }
             _ => {}
         }
-        let is_constant =
-            CONVERSIONS.contains(&name) && arguments.iter().all(|node| node.constant().is_some());
+        // The server works a conversion out at once where its argument is a constant.
+        let is_constant = is_kubernetes
+            && CONVERSIONS.contains(&name)
+            && arguments.iter().all(|node| node.constant().is_some());
         let call = Typed::new(Op::Call { overloads, arguments }, of);
         if is_constant { call.folded() } else { Ok(call) }
     }
 
     fn compile_pattern(&mut self, pattern: &mut Node) -> Checked<()> {
         let Some(Val::String(source)) = pattern.constant() else { return Ok(()) };
-        let compiled = Pattern::new(source).map_err(|fault| fault.to_string())?;
+        let compiled = match Pattern::new(source) {
+            Ok(compiled) => compiled,
+            // Standard CEL fails only if it comes to the call.
+            Err(fault) if !fault.is_fatal() && !self.dialect.is_kubernetes() => return Ok(()),
+            Err(fault) => return Err(fault.to_string()),
+        };
         self.pattern_bytes += compiled.memory_usage();
         if self.pattern_bytes > MAX_PATTERN_BYTES {
             return Err("its regular expressions are larger than tenon allows".to_owned());
@@ -140,6 +151,7 @@ impl<'s> Compiler<'s> {
 
 /// The overloads that arguments of these types may reach, and the type of the result.
 fn resolve<'s>(
+    dialect: Dialect,
     name: &str,
     is_method: bool,
     types: &[Type<'s>],
@@ -147,13 +159,24 @@ fn resolve<'s>(
     let is_unsettled = |of: &Type| {
         matches!(of, Type::Open) || matches!(of, Type::List(item) if matches!(**item, Type::Open))
     };
+    // The first overload that fits settles an open type, and then no other fits. Operators still run any.
+    let settles_at_first = !dialect.is_kubernetes() && types.iter().any(|of| matches!(of, Type::Open));
     let (mut overloads, mut result) = (Vec::new(), None::<Type>);
     for overload in library::overloads(name).iter().filter(|overload| overload.is_method == is_method) {
         let Some(of) = overload.result_for(types) else { continue };
+        if settles_at_first && result.is_some() && CONVERSIONS.contains(&name) {
+            break;
+        }
         overloads.push(overload);
+        // Standard CEL compares numbers of two types when it runs, but its checker does not know that.
+        if overload.mixes_numbers() && !dialect.is_kubernetes() {
+            continue;
+        }
         result = Some(match result {
             None => of,
             Some(earlier) if earlier.is(&of) => earlier,
+            // cel-go declares an operator's overloads in the order of their types' names.
+            Some(earlier) if settles_at_first => std::cmp::min_by_key(earlier, of, Type::to_string),
             Some(_) if types.iter().any(is_unsettled) => Type::Open,
             Some(_) => Type::Dyn,
         });

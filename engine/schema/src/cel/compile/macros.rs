@@ -29,6 +29,9 @@ impl<'s> Compiler<'s> {
             ((_, [_, IdedExpr { expr: Expr::List(added), .. }]), _) if added.elements.len() == 1 => {
                 (Fold::List, filter, &added.elements[0])
             }
+            (_, Some(_)) if !self.has_exists_one => {
+                return Err("there is no function `existsOne` (did you mean `exists_one`?)".to_owned());
+            }
             (_, Some(body)) => (Fold::ExistsOne, None, body),
             _ => return Err("it uses a macro that tenon does not know".to_owned()),
         };
@@ -78,6 +81,7 @@ impl<'s> Compiler<'s> {
             Type::List(item) if variables.len() == 1 => [(**item).clone(), Type::Open],
             Type::List(item) => [INT, (**item).clone()],
             Type::Map(key, value) if fold != Fold::SortBy => [(**key).clone(), (**value).clone()],
+            Type::Open if !self.dialect.is_kubernetes() => [Type::Dyn, Type::Dyn],
             Type::Dyn | Type::Open => [range.of.clone(), range.of.clone()],
             other => return Err(format!("a macro cannot go through {other}")),
         };

@@ -9,6 +9,8 @@ use cel::parser::PrattParser;
 use tenon_value::closest;
 
 use super::deeper;
+use super::predicate::Declarations;
+use super::protobuf::Message;
 use super::shape::{Fields, escape, unescape};
 use super::tree::{Access, Node, Op};
 use super::types::{BOOL, INT, PLAIN_NAMES, Type};
@@ -26,16 +28,37 @@ const PARSER_STACK_PER_LEVEL: usize = 64 << 10;
 const PARSER_STACK_PER_BYTE: usize = 512;
 
 /// The names of types that an expression can use, besides the plain ones.
-const TYPE_NAMES: [&str; 8] = [
-    "list",
-    "map",
-    "null_type",
-    "optional_type",
-    "google.protobuf.Timestamp",
-    "google.protobuf.Duration",
-    "net.IP",
-    "net.CIDR",
-];
+const TYPE_NAMES: [&str; 5] =
+    ["list", "map", "null_type", "google.protobuf.Timestamp", "google.protobuf.Duration"];
+const KUBERNETES_TYPE_NAMES: [&str; 3] = ["optional_type", "net.IP", "net.CIDR"];
+
+/// Which libraries and settings an expression has.
+#[derive(Clone, Copy)]
+pub enum Dialect {
+    Kubernetes,
+    /// cel-go's defaults: no optionals or other extensions, literals of mixed types, and no work done ahead.
+    Standard(&'static Declarations),
+}
+
+impl Dialect {
+    fn is_kubernetes(self) -> bool {
+        matches!(self, Self::Kubernetes)
+    }
+
+    /// The type, or the value of an enum, that has this name.
+    fn constant<'s>(self, name: &str) -> Option<Typed<'s>> {
+        let find = |names: &[&'static str]| names.iter().copied().find(|known| *known == name).map(Val::Type);
+        let value = find(&PLAIN_NAMES).or_else(|| find(&TYPE_NAMES)).or_else(|| match self {
+            Self::Kubernetes => find(&KUBERNETES_TYPE_NAMES),
+            Self::Standard(Declarations { messages, constants, .. }) => {
+                let constant = constants.iter().find(|(known, _)| *known == name);
+                let message = messages.iter().find_map(|message| find(&[message.name]));
+                message.or(constant.map(|(_, value)| Val::Int(*value)))
+            }
+        });
+        value.map(Typed::constant)
+    }
+}
 
 type Checked<T> = Result<T, String>;
 
@@ -48,26 +71,35 @@ pub struct Compiled<'s> {
     pub root: Typed<'s>,
     /// For each variable, whether the expression names it.
     pub uses: Vec<bool>,
+    /// The memory that its regular expressions take.
+    pub pattern_bytes: usize,
 }
 
 pub fn compile<'s>(text: &str, variables: &[(&str, Type<'s>)]) -> Checked<Compiled<'s>> {
+    compile_in(Dialect::Kubernetes, text, variables)
+}
+
+pub fn compile_in<'s>(dialect: Dialect, text: &str, variables: &[(&str, Type<'s>)]) -> Checked<Compiled<'s>> {
     if text.chars().count() > MAX_CHARACTERS {
         return Err(format!("it is longer than {MAX_CHARACTERS} characters"));
     }
     let levels = text.bytes().filter(u8::is_ascii_punctuation).count().min(MAX_DEPTH.into());
     let stack = (levels + 4) * PARSER_STACK_PER_LEVEL + text.len() * PARSER_STACK_PER_BYTE;
     stacker::maybe_grow(stack, stack, || {
-        let syntax = parse(text)?;
+        let syntax = parse(text, dialect)?;
         let scope = variables.iter().map(|(name, of)| ((*name).to_owned(), of.clone())).collect();
         let mut compiler = Compiler {
+            dialect,
+            has_exists_one: dialect.is_kubernetes() || text.contains("exists_one"),
             scope,
             uses: vec![false; variables.len()],
-            mixes_types: false,
+            mixes_types: !dialect.is_kubernetes(),
             last_list: Vec::new(),
             pattern_bytes: 0,
             depth: 0,
         };
-        Ok(Compiled { root: compiler.expression(&syntax)?, uses: compiler.uses })
+        let root = compiler.expression(&syntax)?;
+        Ok(Compiled { root, uses: compiler.uses, pattern_bytes: compiler.pattern_bytes })
     })
 }
 
@@ -76,8 +108,11 @@ pub fn is_syntax_error(why: &str) -> bool {
     why.contains("it is malformed") && !why.to_lowercase().contains("recursion")
 }
 
-fn parse(text: &str) -> Checked<IdedExpr> {
-    let parser = PrattParser::new().max_recursion_depth(MAX_DEPTH).enable_optional_syntax(true);
+fn parse(text: &str, dialect: Dialect) -> Checked<IdedExpr> {
+    let parser = PrattParser::new()
+        .max_recursion_depth(MAX_DEPTH)
+        .enable_optional_syntax(dialect.is_kubernetes())
+        .enable_ident_escape_syntax(!dialect.is_kubernetes());
     parser.parse(text).map_err(|failure| match failure.errors.first() {
         Some(error) => format!("it is malformed at {}:{}: {}", error.pos.0, error.pos.1, error.msg),
         None => "it is malformed".to_owned(),
@@ -85,10 +120,13 @@ fn parse(text: &str) -> Checked<IdedExpr> {
 }
 
 struct Compiler<'s> {
+    dialect: Dialect,
+    /// The parser expands `existsOne` too, which standard CEL lacks; only the text tells the two apart.
+    has_exists_one: bool,
     /// The variables, outermost first, as they will stand on the evaluator's stack.
     scope: Vec<(String, Type<'s>)>,
     uses: Vec<bool>,
-    /// Whether literals may hold items of several types, as they may only within a call of `format`.
+    /// Whether literals may hold items of several types, as in Kubernetes they may only within a call of `format`.
     mixes_types: bool,
     /// The types of the items of the list literal that was compiled last.
     last_list: Vec<Type<'s>>,
@@ -122,7 +160,7 @@ impl<'s> Compiler<'s> {
         match &syntax.expr {
             Expr::Literal(literal) => Ok(Typed::constant(literals::scalar(literal))),
             Expr::Ident(name) => self.name(name),
-            Expr::Select(select) => match dotted_name(syntax).and_then(|name| type_named(&name)) {
+            Expr::Select(select) => match dotted_name(syntax).and_then(|name| self.dialect.constant(&name)) {
                 Some(named) => Ok(named),
                 None => self.select(
                     &select.operand,
@@ -147,7 +185,9 @@ impl<'s> Compiler<'s> {
         let name = name.trim_start_matches('.');
         let Some(slot) = self.scope.iter().rposition(|(declared, _)| declared == name) else {
             let known = self.scope.iter().map(|(name, _)| name.as_str());
-            return type_named(name)
+            return self
+                .dialect
+                .constant(name)
                 .ok_or_else(|| format!("there is no variable `{name}`{}", hint(name, known)));
         };
         if let Some(is_used) = self.uses.get_mut(slot) {
@@ -160,9 +200,11 @@ impl<'s> Compiler<'s> {
         let operand = self.expression(operand)?;
         let property = unescape(name);
         let of = step(&operand.of, access, |container| match container {
+            Type::Open if !self.dialect.is_kubernetes() => Ok(Type::Dyn),
             Type::Dyn | Type::Open => Ok(container.clone()),
             Type::Map(_, value) => Ok((**value).clone()),
             Type::Object(fields) => field_type(fields, name, &property),
+            Type::Message(message) => message_field_type(message, name),
             _ => Err(format!("{container} has no fields, so none called `{name}`")),
         })?;
         let operand = Box::new(operand.node.within_path());
@@ -172,6 +214,8 @@ impl<'s> Compiler<'s> {
     fn index(&mut self, operand: &IdedExpr, key: &IdedExpr, access: Access) -> Checked<Typed<'s>> {
         let (operand, key) = (self.expression(operand)?, self.expression(key)?);
         let of = step(&operand.of, access, |container| match container {
+            // Only a map takes such a key, and cel-go leaves the type of its values for the next call to settle.
+            Type::Dyn if !self.dialect.is_kubernetes() && key.of.common(&INT).is_none() => Ok(Type::Open),
             Type::Dyn | Type::Open => Ok(container.clone()),
             Type::List(item) if key.of.common(&INT).is_some() => Ok((**item).clone()),
             Type::Map(keys, value) if key.of.common(keys).is_some() => Ok((**value).clone()),
@@ -211,18 +255,20 @@ fn field_type<'s>(fields: &'s Fields, name: &str, property: &str) -> Checked<Typ
     Type::of(shape).ok_or_else(|| format!("the schema gives the field `{name}` no type"))
 }
 
+fn message_field_type<'s>(message: &Message, name: &str) -> Checked<Type<'s>> {
+    message.field(name).map(|of| of.static_type()).ok_or_else(|| {
+        let known = message.fields.iter().map(|(name, _)| *name);
+        format!("{} has no field `{name}`{}", message.name, hint(name, known))
+    })
+}
+
 fn hint<'n>(name: &str, known: impl Iterator<Item = &'n str>) -> String {
     closest(name, known).map(|near| format!(" (did you mean `{near}`?)")).unwrap_or_default()
 }
 
-fn type_named<'s>(name: &str) -> Option<Typed<'s>> {
-    let name = PLAIN_NAMES.into_iter().chain(TYPE_NAMES).find(|known| *known == name)?;
-    Some(Typed::constant(Val::Type(name)))
-}
-
 /// `a.b.c` as one name, which may be that of a type or of a function's namespace.
 fn dotted_name(mut syntax: &IdedExpr) -> Option<String> {
-    const MAX_PARTS: usize = 3;
+    const MAX_PARTS: usize = 6;
     let mut name = String::new();
     for _ in 0..MAX_PARTS {
         match &syntax.expr {

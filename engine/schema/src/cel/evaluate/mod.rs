@@ -90,6 +90,7 @@ impl<'a> Evaluator<'a, '_> {
         let missing = || Fault::NoField(name.clone());
         self.step(&operand, access, missing, |this, operand| match operand {
             Val::Map(map) => map.field(name, property, this.meter),
+            Val::Message(fields, of) => of.read_field(fields, name, access == Access::Test, this.meter),
             Val::List(_) => Err(Fault::WrongType),
             _ => Ok(None),
         })
@@ -104,8 +105,9 @@ impl<'a> Evaluator<'a, '_> {
         };
         self.step(&operand, access, missing, |this, operand| match (operand, this.value(key)?) {
             (Val::Map(map), key) => map.get(&key, this.meter),
+            (Val::Message(fields, of), key) => of.read_field(fields, key.text()?, false, this.meter),
             (Val::List(list), key) => {
-                let key = Key::of(&key).filter(|_| list.is_built() || matches!(key, Val::Int(_)));
+                let key = Key::of(&key).filter(|_| !list.is_strict() || matches!(key, Val::Int(_)));
                 let Some(Key::Whole(index)) = key else { return Err(Fault::WrongType) };
                 let index = usize::try_from(index).ok().filter(|index| *index < list.len());
                 index.map(|index| list.get(index, this.meter)).transpose()

@@ -32,6 +32,14 @@ pub const ORDERED: &str = "int uint double bool string bytes timestamp duration"
 /// The server prices these only where types settle the overload before it runs. Otherwise they cost one.
 const PRICED_BY_OVERLOAD: [&str; 8] = ["_+_", "_<_", "_<=_", "_>_", "_>=_", "@in", "bytes", "string"];
 
+/// The functions of CEL itself, besides its operators and conversions.
+const STANDARD: &str = "size contains startsWith endsWith matches getFullYear getMonth getDayOfYear \
+     getDayOfMonth getDate getDayOfWeek getHours getMinutes getSeconds getMilliseconds";
+
+/// The functions that are named after types.
+pub const CONVERSIONS: [&str; 10] =
+    ["bool", "bytes", "double", "duration", "dyn", "int", "string", "timestamp", "type", "uint"];
+
 type Price = fn(&[Val]) -> u64;
 type Run = for<'a> fn(&[Val<'a>], &mut Meter) -> Outcome<Val<'a>>;
 
@@ -95,7 +103,20 @@ pub fn names<'n>() -> impl Iterator<Item = &'n str> {
     TABLE.0.keys().map(String::as_str)
 }
 
+/// Whether CEL has the function without any of the libraries that Kubernetes adds.
+pub fn is_standard(name: &str) -> bool {
+    !name.starts_with(char::is_alphabetic)
+        || CONVERSIONS.contains(&name)
+        || STANDARD.split(' ').any(|standard| standard == name)
+}
+
 impl Overload {
+    /// Whether it compares numbers of two types.
+    pub fn mixes_numbers(&self) -> bool {
+        let is_number = |of: &Type| matches!(of, Type::Named("int" | "uint" | "double"));
+        matches!(&self.parameters[..], [left, right] if is_number(left) && is_number(right) && !left.is(right))
+    }
+
     /// The type of the result, if this takes arguments of these types.
     pub fn result_for<'s>(&self, arguments: &[Type<'s>]) -> Option<Type<'s>> {
         let mut bindings = [Type::Open, Type::Open];

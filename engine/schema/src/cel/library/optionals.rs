@@ -44,8 +44,8 @@ fn is_zero(value: &Val) -> bool {
         Val::Timestamp(time) => time.nanoseconds() == ZERO_TIME,
         Val::String(_) | Val::Bytes(_) => value.byte_count() == 0,
         // The object's own lists and maps are never zero to the server, even when they are empty.
-        Val::List(list) => list.is_built() && list.len() == 0,
-        Val::Map(map) => map.is_built() && map.len() == 0,
+        Val::List(list) => !list.is_strict() && list.len() == 0,
+        Val::Map(map) => !map.is_strict() && map.len() == 0,
         _ => false,
     }
 }
