@@ -9,8 +9,6 @@ use tenon_value::{Value, json, yaml};
 
 use crate::support::{run, tenon};
 
-const BUILT_IN: [&str; 2] = ["go-templating", "auto-ready"];
-
 /// Stands for a random value in a recording.
 const ANY: &str = "<any>";
 
@@ -35,15 +33,12 @@ fn public_compositions_render_as_with_crossplane_s_cli() {
         .filter(|path| path.is_dir())
     {
         let case = json::parse(&std::fs::read_to_string(folder.join("case.json")).unwrap()).unwrap();
-        if case["functions"].items().iter().all(|function| BUILT_IN.contains(&function.text())) {
-            for recorded in case["runs"].items() {
-                count += 1;
-                failures.extend(
-                    check(&folder, recorded).map(|problem| {
-                        format!("{} {}: {problem}", folder.display(), recorded["name"].text())
-                    }),
-                );
-            }
+        for recorded in case["runs"].items() {
+            count += 1;
+            failures.extend(
+                check(&folder, recorded)
+                    .map(|problem| format!("{} {}: {problem}", folder.display(), recorded["name"].text())),
+            );
         }
     }
     assert!(count > 0, "no case was run");

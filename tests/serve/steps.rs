@@ -1,6 +1,6 @@
 //! Which step a request runs.
 
-use tenon_pipeline::protocol::{Ready, Request};
+use tenon_pipeline::protocol::{Match, Ready, Request};
 
 use crate::requests::{GREETING, composed, fatal_message, greeting, inline, object, without_input};
 use crate::server::{Server, serve};
@@ -50,6 +50,59 @@ async fn a_default_source_takes_the_place_of_auto_ready_unless_the_input_names_t
     let input = Some(object("{apiVersion: autoready.fn.crossplane.io/v1beta1, kind: Input}"));
     let response = server.run(&Request { input, ..second_step(&server).await }).await;
     assert_eq!(response.desired.unwrap().resources["greeting"].ready, Ready::True);
+}
+
+/// Calls a step as Crossplane does: once to learn what it requires, and again with that.
+async fn context_from(input: &str, requirement: &str) -> tenon_value::Map {
+    let server = Server::insecure(&[]).await;
+    let mut request = Request { input: Some(object(input)), ..without_input() };
+    let asked = server.run(&request).await.requirements.expect("it requires something");
+    assert_eq!(asked.resources[requirement].matching, Match::Name("eu".into()));
+    request.required_resources.insert(requirement.into(), vec![object("data: {zone: a}").into()]);
+    server.run(&request).await.context.expect("it sets the context")
+}
+
+#[tokio::test]
+async fn its_input_s_group_chooses_environment_configs() {
+    let input = "apiVersion: environmentconfigs.fn.crossplane.io/v1beta1\nkind: Input\n\
+                 spec: {environmentConfigs: [{ref: {name: eu}}]}";
+    let context = context_from(input, "environment-config-0").await;
+    assert_eq!(context["apiextensions.crossplane.io/environment"]["zone"].text(), "a");
+}
+
+#[tokio::test]
+async fn its_input_s_group_chooses_extra_resources() {
+    let input = "apiVersion: extra-resources.fn.crossplane.io/v1beta1\nkind: Input\n\
+                 spec: {extraResources: [{apiVersion: v1, kind: ConfigMap, into: maps, ref: {name: eu}}]}";
+    let context = context_from(input, "maps").await;
+    let found = context["apiextensions.crossplane.io/extra-resources"]["maps"].items();
+    assert_eq!(found, [object("data: {zone: a}").into()]);
+}
+
+#[tokio::test]
+async fn its_input_s_group_chooses_the_sequencer_whose_cached_condition_sees_each_request() {
+    let server = Server::insecure(&[]).await;
+    let desired = server.run(&greeting()).await.desired;
+    let input = Some(object(
+        "apiVersion: sequencer.fn.crossplane.io/v1beta1\nkind: Input\n\
+         rules: [{sequence: [network, 'greet.*'], condition: context.wait}]",
+    ));
+    for wait in [true, false] {
+        let context = Some(object(&format!("wait: {wait}")));
+        let request = Request { input: input.clone(), desired: desired.clone(), context, ..without_input() };
+        assert_eq!(server.run(&request).await.desired.unwrap().resources.is_empty(), wait);
+    }
+}
+
+#[tokio::test]
+async fn its_input_s_group_chooses_patch_and_transform() {
+    let input = Some(object(
+        "apiVersion: pt.fn.crossplane.io/v1beta1\nkind: Resources\n\
+         resources: [{name: greeting, base: {apiVersion: v1, kind: ConfigMap}, \
+         patches: [{fromFieldPath: metadata.name, toFieldPath: data.text}]}]",
+    ));
+    let response = Server::insecure(&[]).await.run(&Request { input, ..without_input() }).await;
+    assert_eq!(composed(&response)["data"]["text"].text(), "shop");
 }
 
 #[tokio::test]

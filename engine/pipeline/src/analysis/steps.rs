@@ -9,15 +9,8 @@ use super::Project;
 use crate::PipelineStep;
 use crate::steps::{Builtin, TemplateSource, written_templates};
 
-const PATCH_AND_TRANSFORM: &str = "pt.fn.crossplane.io";
-
-/// The input groups of well-known functions that compose nothing.
-const COMPOSE_NOTHING: [&str; 4] = [
-    "cel.fn.crossplane.io",
-    "environmentconfigs.fn.crossplane.io",
-    "extra-resources.fn.crossplane.io",
-    "sequencer.fn.crossplane.io",
-];
+/// The input group of function-cel-filter, which is not built in but is known to compose nothing.
+const CEL_FILTER: &str = "cel.fn.crossplane.io";
 
 pub enum Step {
     Templates(Templates),
@@ -44,9 +37,12 @@ impl Step {
             other => other,
         };
         match (builtin, &step.input) {
-            (Some(Builtin::AutoReady), _) => Self::Other(Inventory::default()),
-            (_, Some(input)) if input.group() == PATCH_AND_TRANSFORM => Self::Other(patched_resources(input)),
-            (_, Some(input)) if COMPOSE_NOTHING.contains(&input.group()) => Self::Other(Inventory::default()),
+            (Some(Builtin::AutoReady | Builtin::EnvironmentConfigs | Builtin::ExtraResources), _) => {
+                Self::Other(Inventory::default())
+            }
+            (Some(Builtin::PatchAndTransform), Some(input)) => Self::Other(patched_resources(input)),
+            (Some(Builtin::Sequencer), Some(input)) => Self::Other(usages(input)),
+            (_, Some(input)) if input.group() == CEL_FILTER => Self::Other(Inventory::default()),
             (Some(Builtin::GoTemplate), _) => {
                 Self::read_templates(step, &*files).unwrap_or_else(Self::Malformed)
             }
@@ -110,6 +106,12 @@ pub fn resource(name: &str, api_version: &str, kind: &str) -> Resource {
     let name = if name.is_empty() { Pattern::any() } else { name.into() };
     let kind = (!kind.is_empty()).then(|| Kind { api_version: api_version.into(), kind: kind.into() });
     Resource { name, kind, wrapped: None }
+}
+
+fn usages(input: &Map) -> Inventory {
+    let usage = Resource { name: Pattern::ending_in("-usage"), ..resource("", "", "") };
+    let has_usages = input["enableDeletionSequencing"] == Value::Bool(true);
+    Inventory { composed: has_usages.then_some(usage).into_iter().collect(), ..Inventory::default() }
 }
 
 fn patched_resources(input: &Map) -> Inventory {

@@ -1,13 +1,19 @@
 //! The steps that are built in, and how one is chosen for a request.
 
 mod auto_ready;
+mod environment_configs;
+mod extra_resources;
 mod go_template;
 mod input;
+mod patch_and_transform;
+mod input_field;
+mod required;
+mod sequencer;
 
 use tenon_value::{Diagnostic, Map, Object};
 
 pub use go_template::TemplateSource;
-pub(crate) use go_template::written_templates;
+pub(crate) use go_template::{TemplateRun, written_templates};
 
 use crate::protocol::{Request, Response};
 use crate::{Call, Secrets, TemplateFiles};
@@ -20,14 +26,26 @@ pub enum Builtin {
     GoTemplate,
     /// function-auto-ready.
     AutoReady,
+    /// function-environment-configs.
+    EnvironmentConfigs,
+    /// function-extra-resources.
+    ExtraResources,
+    /// function-sequencer.
+    Sequencer,
+    /// function-patch-and-transform.
+    PatchAndTransform,
     /// function-tenon, which stands for all the others and goes by the request.
     ByRequest,
 }
 
 /// Each function's name, as packages and Functions spell it, and the API group of its input.
-const KNOWN: [(Builtin, &str, &str); 3] = [
+const KNOWN: [(Builtin, &str, &str); 7] = [
     (Builtin::GoTemplate, "go-templating", "gotemplating.fn.crossplane.io"),
     (Builtin::AutoReady, "auto-ready", "autoready.fn.crossplane.io"),
+    (Builtin::EnvironmentConfigs, "environment-configs", "environmentconfigs.fn.crossplane.io"),
+    (Builtin::ExtraResources, "extra-resources", "extra-resources.fn.crossplane.io"),
+    (Builtin::Sequencer, "sequencer", "sequencer.fn.crossplane.io"),
+    (Builtin::PatchAndTransform, "patch-and-transform", "pt.fn.crossplane.io"),
     (Builtin::ByRequest, "function-tenon", "tenon.fn.crossplane.io"),
 ];
 
@@ -71,6 +89,7 @@ impl Default for Settings {
 pub struct Builtins {
     settings: Settings,
     programs: go_template::Programs,
+    sequences: sequencer::Compiled,
 }
 
 impl Default for Builtins {
@@ -82,7 +101,7 @@ impl Default for Builtins {
 impl Builtins {
     /// Steps with the given settings.
     pub fn new(settings: Settings) -> Self {
-        Self { programs: go_template::Programs::new(settings.cache_bytes), settings }
+        Self { programs: go_template::Programs::new(settings.cache_bytes), sequences: Default::default(), settings }
     }
 
     /// How much memory the compiled templates take.
@@ -101,6 +120,10 @@ impl Builtins {
         let earlier_warnings = call.findings.as_ref().map_or(0, |findings| findings.warnings.len());
         let mut response = choose(builtin, request, files).and_then(|builtin| match builtin {
             Builtin::AutoReady => auto_ready::run(request, self.settings.ttl, call),
+            Builtin::EnvironmentConfigs => environment_configs::run(request, call),
+            Builtin::ExtraResources => extra_resources::run(request, call),
+            Builtin::Sequencer => sequencer::run(&self.sequences, request, call),
+            Builtin::PatchAndTransform => patch_and_transform::run(request, self.settings.ttl, call),
             Builtin::GoTemplate | Builtin::ByRequest => go_template::run(self, request, files, call),
         });
         let stores = call.stores;

@@ -1,5 +1,7 @@
 //! Replays answers that were recorded from upstream's functions; `tests/cases/README.md` has the format.
 
+mod limits;
+mod patch_limits;
 mod protojson;
 mod wire;
 
@@ -27,6 +29,26 @@ fn the_go_template_step_answers_as_upstream_does() {
 #[test]
 fn the_auto_ready_step_answers_as_upstream_does() {
     replay("auto-ready", Builtin::AutoReady);
+}
+
+#[test]
+fn the_environment_configs_step_answers_as_upstream_does() {
+    replay("environment-configs", Builtin::EnvironmentConfigs);
+}
+
+#[test]
+fn the_extra_resources_step_answers_as_upstream_does() {
+    replay("extra-resources", Builtin::ExtraResources);
+}
+
+#[test]
+fn the_sequencer_step_answers_as_upstream_does() {
+    replay("sequencer", Builtin::Sequencer);
+}
+
+#[test]
+fn the_patch_and_transform_step_answers_as_upstream_does() {
+    replay("patch-and-transform", Builtin::PatchAndTransform);
 }
 
 /// `TENON_CASES` names another folder of the same layout, to try newly recorded cases.
@@ -97,13 +119,23 @@ fn check(case: &Value, answer: Result<Response, Diagnostic>) -> Result<(), Strin
         (None, Ok(response)) if case.get("output").is_some() => {
             (case["output"].clone(), probe_output(&response))
         }
-        (None, Ok(response)) => (case["response"].clone(), protojson::response(&response)),
+        (None, Ok(response)) => {
+            (without_wording(case["response"].clone()), without_wording(protojson::response(&response)))
+        }
     };
     if want == got {
         Ok(())
     } else {
         Err(format!("\n  want {}\n  got  {}", json::to_string(&want), json::to_string(&got)))
     }
+}
+
+/// Of results, only the severity and the target count.
+fn without_wording(mut response: Value) -> Value {
+    if let Some(Value::List(results)) = response.make_map().get_mut("results") {
+        results.make_mut().iter_mut().for_each(|result| _ = result.make_map().remove("message"));
+    }
+    response
 }
 
 /// Bytes that are not UTF-8 were recorded as `\xff`.

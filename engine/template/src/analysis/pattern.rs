@@ -18,6 +18,11 @@ impl Pattern {
         Self(ANY.into())
     }
 
+    /// A name that is computed but for its end.
+    pub fn ending_in(end: &str) -> Self {
+        Self::any().then(&end.into())
+    }
+
     pub(super) fn push(&mut self, c: char) {
         if c == ANY || self.0.len() >= MAX_BYTES { self.push_any() } else { self.0.push(c) }
     }
