@@ -5,8 +5,8 @@ mod environment_configs;
 mod extra_resources;
 mod go_template;
 mod input;
-mod patch_and_transform;
 mod input_field;
+mod patch_and_transform;
 mod required;
 mod sequencer;
 
@@ -101,7 +101,11 @@ impl Default for Builtins {
 impl Builtins {
     /// Steps with the given settings.
     pub fn new(settings: Settings) -> Self {
-        Self { programs: go_template::Programs::new(settings.cache_bytes), sequences: Default::default(), settings }
+        Self {
+            programs: go_template::Programs::new(settings.cache_bytes),
+            sequences: Default::default(),
+            settings,
+        }
     }
 
     /// How much memory the compiled templates take.
