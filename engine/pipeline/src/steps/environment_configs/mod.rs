@@ -8,7 +8,6 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use tenon_value::{Diagnostic, Map, Str};
 
-use super::input::{self, Metadata};
 use super::input_field::InputField;
 use super::required::{self, Choice, Policy, Reference, Selector};
 use crate::Call;
@@ -17,15 +16,6 @@ use environment::Layers;
 
 const CONTEXT_KEY: &str = "apiextensions.crossplane.io/environment";
 const KIND: &str = "EnvironmentConfig";
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-struct Input<'a> {
-    api_version: &'a str,
-    kind: &'a str,
-    metadata: Metadata<'a>,
-    spec: Spec<'a>,
-}
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
@@ -48,7 +38,7 @@ struct Source<'a> {
 }
 
 pub fn run(request: &Request, call: &mut Call<'_>) -> Result<Response, Diagnostic> {
-    let Input { spec, .. } = input::read(request, call)?;
+    let spec: Spec<'_> = required::read_spec(request, call)?;
     spec.policy.warn_if_unknown(call);
     let mut response = Response::to(request, Response::DEFAULT_TTL);
     let mut choices = Vec::new();

@@ -6,22 +6,12 @@ use serde::Deserialize;
 use tenon_value::limits::MAX_VALUES;
 use tenon_value::{Diagnostic, Map, Str, Value};
 
-use super::input::{self, Metadata};
 use super::input_field::InputField;
 use super::required::{self, Choice, Policy, Reference, Selector, UNUSABLE};
 use crate::Call;
 use crate::protocol::{Request, Requirements, ResourceSelector, Response};
 
 const DEFAULT_KEY: &str = "apiextensions.crossplane.io/extra-resources";
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-struct Input<'a> {
-    api_version: &'a str,
-    kind: &'a str,
-    metadata: Metadata<'a>,
-    spec: Spec<'a>,
-}
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
@@ -53,7 +43,7 @@ struct Source<'a> {
 }
 
 pub fn run(request: &Request, call: &mut Call<'_>) -> Result<Response, Diagnostic> {
-    let Input { spec, .. } = input::read(request, call)?;
+    let spec: Spec<'_> = required::read_spec(request, call)?;
     spec.policy.warn_if_unknown(call);
     let (mut requirements, mut choices) = (Requirements::default(), Vec::new());
     for (index, source) in spec.extra_resources.iter().enumerate() {

@@ -12,12 +12,30 @@ use tenon_value::{Diagnostic, Map};
 
 pub use selector::Selector;
 
+use super::input::{self, Metadata};
 use super::input_field::InputField;
 use crate::Call;
-use crate::protocol::{Match, Resource};
+use crate::protocol::{Match, Request, Resource};
 
 /// The code of an error in what Crossplane found.
 pub const UNUSABLE: &str = "required-resource";
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+struct Input<'a, Spec: Default> {
+    api_version: &'a str,
+    kind: &'a str,
+    metadata: Metadata<'a>,
+    spec: Spec,
+}
+
+/// Reads an input whose settings are all under `spec`.
+pub fn read_spec<'r, Spec: Default + Deserialize<'r>>(
+    request: &'r Request,
+    call: &Call<'_>,
+) -> Result<Spec, Diagnostic> {
+    input::read(request, call).map(|Input { spec, .. }| spec)
+}
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
