@@ -2,7 +2,7 @@
 
 use tenon_template::standalone::{GoValue, Numbers};
 use tenon_value::go::text::lossy;
-use tenon_value::{Map, Path, Value};
+use tenon_value::{List, Map, Path, Value};
 
 use super::fault::{Cause, Fault, Outcome, Within, choose, required};
 use super::input::{Combine, Patch};
@@ -127,42 +127,35 @@ impl Patch<'_> {
         work: &mut Work,
     ) -> Outcome<Written> {
         work.go.work(4 + (self.from_field_path.len() + self.target().len()) / 8)?;
-        let (value, numbers) = match source {
+        let (value, numbers, is_nil) = match source {
             Source::Field if self.transforms.is_empty() => {
-                (from.read(self.from_field_path)?.clone(), Numbers::Integers)
+                (from.read(self.from_field_path)?.clone(), Numbers::Integers, false)
             }
             Source::Field => {
                 let value = GoValue::new(from.read(self.from_field_path)?, from.numbers);
-                (self.transform(value, text, work)?, Numbers::Integers)
+                (to_data(self.transform(value, text, work)?)?, Numbers::Integers, false)
             }
             Source::Combination => {
                 let combine = required(self.combine.as_ref(), "combine")?;
                 let value = work.part(|fault| fault.under("combine"), |work| combine.apply(from, work))?;
-                (self.transform(value, text, work)?, Numbers::Floats)
+                match self.transform(value, text, work)? {
+                    GoValue::NilList => (Value::List(List::new()), Numbers::Floats, true),
+                    GoValue::NilMap => (Map::new().into(), Numbers::Floats, true),
+                    value => (to_data(value)?, Numbers::Floats, false),
+                }
             }
         };
-        let write = Write { value, numbers, options: self.merge_options()? };
+        let write = Write { value, numbers, is_nil, options: self.merge_options()? };
         let place = |fault: Fault| fault.under(self.target_field());
         work.part(place, |work| write.to(self.targets(source, to, work)?, to, work))
     }
 
-    fn transform(&self, mut value: GoValue, text: &Value, work: &mut Work) -> Outcome<Value> {
+    fn transform(&self, mut value: GoValue, text: &Value, work: &mut Work) -> Outcome<GoValue> {
         for (index, (transform, text)) in self.transforms.iter().zip(text["transforms"].items()).enumerate() {
             let place = |fault: Fault| fault.under_item("transforms", index);
             value = work.part(place, |work| transform.apply(value, text, work))?;
         }
-        Ok(match value {
-            GoValue::Nil | GoValue::NilList | GoValue::NilMap => Value::Null,
-            GoValue::Bool(truth) => truth.into(),
-            GoValue::Int(whole) => whole.into(),
-            // JSON's `-0` is read back as the integer.
-            GoValue::Float(number) if number.is_finite() => Value::number(number + 0.0),
-            GoValue::Float(_) => {
-                return Err(Fault::invalid("the result is infinite or NaN").under("transforms"));
-            }
-            GoValue::Text(text) => lossy(&text).as_ref().into(),
-            GoValue::Collection(value, _) => value,
-        })
+        Ok(value)
     }
 
     fn targets(&self, source: Source, to: &Document, work: &mut Work) -> Outcome<Vec<Path>> {
@@ -175,6 +168,21 @@ impl Patch<'_> {
         }
         Ok(vec![path])
     }
+}
+
+fn to_data(value: GoValue) -> Outcome<Value> {
+    Ok(match value {
+        GoValue::Nil | GoValue::NilList | GoValue::NilMap => Value::Null,
+        GoValue::Bool(truth) => truth.into(),
+        GoValue::Int(whole) => whole.into(),
+        // JSON's `-0` is read back as the integer.
+        GoValue::Float(number) if number.is_finite() => Value::number(number + 0.0),
+        GoValue::Float(_) => {
+            return Err(Fault::invalid("the result is infinite or NaN").under("transforms"));
+        }
+        GoValue::Text(text) => lossy(&text).as_ref().into(),
+        GoValue::Collection(value, _) => value,
+    })
 }
 
 impl<'a> Combine<'a> {
@@ -198,6 +206,8 @@ impl<'a> Combine<'a> {
 struct Write {
     value: Value,
     numbers: Numbers,
+    /// Whether it is Go's nil list or map, which merges as an empty one and is written as `null`.
+    is_nil: bool,
     options: Option<MergeOptions>,
 }
 
@@ -213,6 +223,7 @@ impl Write {
                 }
                 _ => self.value.clone(),
             };
+            let value = if self.is_nil && value == self.value { Value::Null } else { value };
             paths::set(&mut document.root, path, value, work)?;
         }
         document.numbers = Numbers::Integers;
