@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
 
 use tenon_pipeline::Composition;
 use tenon_pipeline::analysis::Outline;
@@ -33,6 +34,8 @@ pub struct CompositionEntry {
     pub is_named: bool,
     /// Made when a claim first converges with it.
     pub outline: OnceLock<Outline>,
+    /// Whether an XR has chosen it.
+    pub is_used: AtomicBool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -128,6 +131,7 @@ impl Catalog {
                 folder: file.found.path.parent().unwrap_or(Path::new("")).to_owned(),
                 is_named: file.found.is_named,
                 outline: OnceLock::new(),
+                is_used: AtomicBool::new(false),
             }),
         }
         Ok(())

@@ -1,13 +1,14 @@
 //! Everything that can be known of a fleet before it is merged.
 
 use std::ops::ControlFlow;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use rayon::prelude::*;
 use tenon_pipeline::steps::Builtin;
 use tenon_pipeline::{PipelineStep, TemplateFiles, analysis, validate};
 use tenon_schema::Write;
-use tenon_value::{Diagnostic, Manifest, Object, Value, map};
+use tenon_value::{Diagnostic, Manifest, Object, Severity, Value, map};
 
 use super::render::Purpose;
 use super::{Fleet, Outcome};
@@ -32,9 +33,24 @@ impl Fleet {
             findings.into_iter().for_each(|finding| collector.add_for(&claim, finding));
             ControlFlow::<()>::Continue(())
         });
-        self.kinds().unchecked_note().into_iter().for_each(|note| _ = collector.add(note));
+        self.kinds()
+            .unchecked_note()
+            .into_iter()
+            .chain(self.unused_note())
+            .for_each(|note| _ = collector.add(note));
         let (compositions, objects) = (self.catalog.compositions.len(), self.members.len());
         Report { compositions, objects, ..collector.finish(&self.allow) }
+    }
+
+    /// Flaps and computed values show only when a Composition runs.
+    fn unused_note(&self) -> Option<Diagnostic> {
+        let unused = self.catalog.compositions.iter().filter(|entry| !entry.is_used.load(Ordering::Relaxed));
+        let names: Vec<_> = unused.map(|entry| entry.manifest.name()).collect();
+        let message = format!(
+            "no claim or XR reached these Compositions, so they are only analysed: {}",
+            names.join(", ")
+        );
+        (!names.is_empty()).then(|| Diagnostic::new(Severity::Note, "only-analysed", message))
     }
 
     /// The faults of the XRDs. They, Compositions and Functions have schemas too,

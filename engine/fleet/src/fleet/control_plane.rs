@@ -1,5 +1,7 @@
 //! A fleet's definitions, as its members see them.
 
+use std::sync::atomic::Ordering;
+
 use tenon_pipeline::analysis::{self, Outline};
 use tenon_pipeline::{Composite, Composition, ControlPlane, Pipeline, select_composition};
 use tenon_schema::{Crd, Xrd};
@@ -33,6 +35,7 @@ impl ControlPlane for Fleet {
         let (entries, xrd) = (&self.catalog.compositions, self.catalog.xrd_of(xr.written()));
         let manifests: Vec<_> = entries.iter().map(|entry| &entry.manifest).collect();
         let entry = &entries[select_composition(xr, xrd, &manifests, self.has_lone_file(), warnings)?];
+        entry.is_used.store(true, Ordering::Relaxed);
         let composition = entry.composition.as_ref().map_err(Clone::clone)?;
         Ok(Pipeline { composition, functions: Box::new(self.functions(&entry.folder)) })
     }

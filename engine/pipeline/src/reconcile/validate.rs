@@ -1,5 +1,7 @@
 //! What the API server would say to the writes of a reconcile.
 
+use std::collections::HashMap;
+
 use tenon_schema::Write;
 use tenon_value::{Diagnostic, Map, Object, Path, Value, map};
 
@@ -9,7 +11,7 @@ use super::observe::Observed;
 use crate::protocol::State;
 use crate::step::Focus;
 use crate::validation::Validator;
-use crate::{Schemas, Secrets};
+use crate::{RESOURCE_NAME, Schemas, Secrets};
 
 impl Pass<'_, '_> {
     pub(super) fn validate(
@@ -22,7 +24,9 @@ impl Pass<'_, '_> {
         let mut findings = Vec::new();
         // One with no `apiVersion` has its warning already.
         let typed = desired.resources.keys().zip(composed).filter(|(_, each)| !each.api_version().is_empty());
-        for (name, object) in typed {
+        let valid: HashMap<_, _> =
+            self.circumstances.valid.iter().map(|each| (each.annotation(RESOURCE_NAME), each)).collect();
+        for (name, object) in typed.filter(|(name, object)| valid.get(&Some(name.as_str())) != Some(object)) {
             let locate = |path: &Path, focus| self.history.blame(Subject::Composed(name), path, focus);
             let is_same_kind = |old: &&Map| (old.group(), old.kind()) == (object.group(), object.kind());
             let old = observed.get(name).map(|manifest| &manifest.object).filter(is_same_kind);

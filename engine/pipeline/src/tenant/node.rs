@@ -16,6 +16,7 @@ pub struct Node<'a> {
     pub composite: Composite,
     /// Its composed resources as the user gave them.
     pub given: Vec<&'a Manifest>,
+    given_by_name: BTreeMap<&'a str, &'a Map>,
     pub resources: BTreeMap<Str, Resource<'a>>,
     /// What its next reconcile sees.
     pub view: View,
@@ -70,12 +71,24 @@ pub enum Blip {
 impl<'a> Node<'a> {
     pub fn new(composite: Composite, given: Vec<&'a Manifest>) -> Self {
         let (resources, view, warnings) = Default::default();
-        Self { composite, given, resources, view, needs_reconcile: true, last: None, error: None, warnings }
+        let named = given.iter().filter(|each| !each.name().is_empty());
+        let given_by_name =
+            named.filter_map(|each| Some((each.annotation(RESOURCE_NAME)?, &each.object))).collect();
+        Self {
+            composite,
+            given,
+            given_by_name,
+            resources,
+            view,
+            needs_reconcile: true,
+            last: None,
+            error: None,
+            warnings,
+        }
     }
 
     pub fn given(&self, name: &str) -> Option<&'a Map> {
-        let given = self.given.iter().rfind(|given| given.annotation(RESOURCE_NAME) == Some(name));
-        given.filter(|given| !given.name().is_empty()).map(|given| &given.object)
+        self.given_by_name.get(name).copied()
     }
 
     pub fn children(&self) -> impl Iterator<Item = (&Str, &Self)> {

@@ -106,6 +106,12 @@ impl<'p, 'a> Pass<'p, 'a> {
             resources: &node.view.resources,
             objects: self.objects,
             schemas,
+            valid: node
+                .last
+                .as_ref()
+                .map(|last| &last.reconciled)
+                .filter(|last| last.findings.is_empty())
+                .map_or(&[], |last| &last.composed),
             is_quiet: self.log.is_quiet,
         };
         match reconcile_in(
@@ -167,7 +173,8 @@ impl<'p, 'a> Pass<'p, 'a> {
         let child = nesting::child(desired, name, parent, now, self.world)?;
         Ok(Life::Nested(match earlier {
             Life::Nested(known) if known.composite.written().kind() == desired.kind() => {
-                let mut known = Node { composite: child.composite, needs_reconcile: true, ..*known };
+                let mut known = *known;
+                (known.composite, known.needs_reconcile) = (child.composite, true);
                 known.view.xr = known.view.xr.is_some().then(|| known.xr());
                 Box::new(known)
             }
