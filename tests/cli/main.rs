@@ -10,6 +10,6 @@ mod progress;
 mod public_compositions;
 mod saved_files;
 mod schema_path;
-mod simulate;
 mod shards;
+mod simulate;
 mod support;

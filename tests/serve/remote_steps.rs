@@ -30,7 +30,10 @@ spec: {{package: 'registry.example.com/function-elsewhere:v1'}}
     );
     let manifests = [("xr.yaml", XR), ("composition.yaml", composition), ("function.yaml", &function)];
     let folder = folder_with(manifests.into_iter().chain([("templates/a.yaml", template)]));
-    run(tenon(folder.path()).arg("render").args(manifests.map(|(name, _)| name)).args(flags))
+    run(tenon(folder.path())
+        .args(["render", "--allow=missing-schema"])
+        .args(manifests.map(|(name, _)| name))
+        .args(flags))
 }
 
 fn render_locally(template: &str) -> Run {

@@ -49,7 +49,8 @@ impl Reporter {
                     format!("{claim} fails in the same way as {first}"),
                 ));
             }
-            (Some(first), _) => self.repeated_warnings += usize::from(first != claim),
+            (Some(first), Severity::Warning) => self.repeated_warnings += usize::from(first != claim),
+            (Some(_), Severity::Note) => {}
         }
     }
 

@@ -22,11 +22,10 @@ pub fn of(rendered: Rendered<'_>, include: &Include) -> impl Iterator<Item = Map
     let context =
         context.map(|fields| map! { "apiVersion" => API_VERSION, "kind" => "Context", "fields" => fields });
     let as_observed = include.observed;
-    let composed = rendered
-        .resources
-        .into_iter()
-        .map(move |each| each.observed.filter(|_| as_observed).unwrap_or(each.desired));
-    std::iter::once(xr).chain(composed).map(with_fixed_times).chain(results).chain(context)
+    let composed = rendered.resources.into_iter().map(move |each| {
+        each.observed.filter(|_| as_observed).unwrap_or_else(|| with_fixed_times(each.desired))
+    });
+    std::iter::once(with_fixed_times(xr)).chain(composed).chain(results).chain(context)
 }
 
 /// The CLI rewrites the conditions of anything with a status, and so writes `null` where there are none.

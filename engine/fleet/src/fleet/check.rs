@@ -50,7 +50,9 @@ impl Fleet {
             "no claim or XR reached these Compositions, so they are only analysed: {}",
             names.join(", ")
         );
-        (!names.is_empty()).then(|| Diagnostic::new(Severity::Note, "only-analysed", message))
+        // One shard cannot know what the others reach.
+        (!names.is_empty() && !self.is_shard)
+            .then(|| Diagnostic::new(Severity::Note, "only-analysed", message))
     }
 
     /// The faults of the XRDs. They, Compositions and Functions have schemas too,

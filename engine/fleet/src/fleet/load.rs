@@ -111,6 +111,7 @@ impl Fleet {
             observed,
             fixtures: Fixtures::new(&fixtures)?,
             reach: sources.reach,
+            is_shard: sources.shard.is_some(),
             store: objects.map(|manifest| manifest.object).collect(),
             schemas: OpenApi::new(sources.read_required_schemas()?),
             context: sources.read_context()?,

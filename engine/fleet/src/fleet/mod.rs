@@ -37,6 +37,7 @@ pub struct Fleet {
     observed: Vec<Manifest>,
     fixtures: Fixtures,
     reach: Reach,
+    is_shard: bool,
     store: Store,
     schemas: OpenApi,
     context: Map,
