@@ -78,7 +78,7 @@ impl RenderCommand {
         let mut tidying = folder.map(OutputDir::remove_stale).unwrap_or_default();
         tidying.retain(|each| each.severity == Severity::Error || !fleet.allows(each));
         tidying.iter().for_each(|diagnostic| reporter.report(diagnostic));
-        fleet.unchecked_kinds().iter().for_each(|note| reporter.report(note));
+        fleet.closing_notes().filter(|note| !fleet.allows(note)).for_each(|note| reporter.report(&note));
         if used_randomness {
             reporter.note("random values are seeded so that the output repeats: they are not secret, and a cluster's will differ");
         }

@@ -33,11 +33,7 @@ impl Fleet {
             findings.into_iter().for_each(|finding| collector.add_for(&claim, finding));
             ControlFlow::<()>::Continue(())
         });
-        self.kinds()
-            .unchecked_note()
-            .into_iter()
-            .chain(self.unused_note())
-            .for_each(|note| _ = collector.add(note));
+        self.closing_notes().chain(self.unused_note()).for_each(|note| _ = collector.add(note));
         let (compositions, objects) = (self.catalog.compositions.len(), self.members.len());
         Report { compositions, objects, ..collector.finish(&self.allow) }
     }

@@ -106,9 +106,9 @@ impl Fleet {
         &self.census
     }
 
-    /// Lists the kinds that renders have met and could not check, unless that is allowed.
-    pub fn unchecked_kinds(&self) -> Option<Diagnostic> {
-        self.kinds().unchecked_note().filter(|note| !self.allows(note))
+    /// What is known only once all is rendered: the kinds that were not checked, and the fixtures that were not used.
+    pub fn closing_notes(&self) -> impl Iterator<Item = Diagnostic> {
+        self.kinds().unchecked_note().into_iter().chain(self.fixtures.unused().filter(|_| !self.is_shard))
     }
 
     /// Whether the user has accepted a finding.

@@ -1,6 +1,8 @@
 //! What the user says about resources, which wins over what would be made up.
 
-use tenon_value::{Diagnostic, Location, Manifest, Map, Object, Path, Source, Str, Value};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use tenon_value::{Diagnostic, Location, Manifest, Map, Object, Path, Severity, Source, Str, Value};
 
 use super::EXTERNAL_NAME;
 use crate::{RESOURCE_NAME, read_conditions};
@@ -9,12 +11,15 @@ const FIELDS: [&str; 5] = ["apiVersion", "kind", "metadata", "status", "connecti
 
 /// What resources of some kind, or of some kind and name in their Composition, look like once they exist.
 #[derive(Default)]
-pub struct Fixtures(Vec<Manifest>);
+pub struct Fixtures {
+    sorted: Vec<Manifest>,
+    is_used: Vec<AtomicBool>,
+}
 
 /// Connection details stay out of logs.
 impl std::fmt::Debug for Fixtures {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_list().entries(self.0.iter().map(subject)).finish()
+        f.debug_list().entries(self.sorted.iter().map(subject)).finish()
     }
 }
 
@@ -57,15 +62,29 @@ impl Fixtures {
             .label(first.origin.field(&["kind"]), "the other one")
             .help(format!("merge them, or tell them apart with the annotation `{RESOURCE_NAME}`")));
         }
-        Ok(Self(fixtures))
+        Ok(Self { is_used: fixtures.iter().map(|_| AtomicBool::new(false)).collect(), sorted: fixtures })
+    }
+
+    /// A note for each fixture that no resource has matched so far, as one with a misspelt kind never does.
+    pub fn unused(&self) -> impl Iterator<Item = Diagnostic> {
+        let unused = self.sorted.iter().zip(&self.is_used).filter(|(_, used)| !used.load(Ordering::Relaxed));
+        unused.map(|(fixture, _)| {
+            Diagnostic::new(
+                Severity::Note,
+                "unused-fixture",
+                format!("no simulated {} matches this fixture", fixture.kind()),
+            )
+            .at(locate(fixture, &Path::of(&["kind"])))
+        })
     }
 
     pub(super) fn about(&self, object: &Map, name: &str) -> Said {
         let mut said = Said::default();
         for name in [None, Some(name)] {
             let wanted = (object.group(), object.kind(), name);
-            if let Ok(index) = self.0.binary_search_by(|fixture| subject(fixture).cmp(&wanted)) {
-                let fixture = &self.0[index].object;
+            if let Ok(index) = self.sorted.binary_search_by(|fixture| subject(fixture).cmp(&wanted)) {
+                let fixture = &self.sorted[index].object;
+                self.is_used[index].store(true, Ordering::Relaxed);
                 said.overrule(fixture);
                 fixture["connectionDetails"]
                     .as_map()
