@@ -9,7 +9,7 @@ use tenon_value::{Diagnostic, Manifest, Map, Object, Str, Value, map};
 use super::World;
 use crate::reconcile::Reconciliation;
 use crate::simulate::{self, Remark, Simulated};
-use crate::{Composite, RESOURCE_NAME, Store};
+use crate::{Composite, Composition, RESOURCE_NAME, Store};
 
 #[derive(Clone)]
 pub struct Node<'a> {
@@ -21,6 +21,8 @@ pub struct Node<'a> {
     /// What its next reconcile sees.
     pub view: View,
     pub needs_reconcile: bool,
+    /// The Composition that it last chose.
+    pub composition: Option<&'a Composition>,
     /// The last reconcile that had a result.
     pub last: Option<Rc<Reconciliation<'a>>>,
     /// Why the very last one had none. A later pass may mend that, as Crossplane tries again.
@@ -81,6 +83,7 @@ impl<'a> Node<'a> {
             resources,
             view,
             needs_reconcile: true,
+            composition: None,
             last: None,
             error: None,
             warnings,
@@ -89,6 +92,15 @@ impl<'a> Node<'a> {
 
     pub fn given(&self, name: &str) -> Option<&'a Map> {
         self.given_by_name.get(name).copied()
+    }
+
+    /// Hands the given resources to the providers, where a first reconcile has failed: they exist all the same,
+    /// and it may be their connection details or outputs that the pipeline lacks.
+    pub fn adopt_given(&mut self, pass: usize) {
+        for (&name, &given) in self.given_by_name.iter().filter(|_| self.last.is_none()) {
+            let resource = Resource { desired: given.clone(), pass, life: Life::Unattended, blip: None };
+            self.resources.entry(name.into()).or_insert(resource);
+        }
     }
 
     pub fn children(&self) -> impl Iterator<Item = (&Str, &Self)> {

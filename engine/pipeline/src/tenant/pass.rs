@@ -97,6 +97,7 @@ impl<'p, 'a> Pass<'p, 'a> {
             }
         };
         nesting::check(&node.composite, pipeline.composition, &self.ancestors, &self.path)?;
+        node.composition = Some(pipeline.composition);
         let World { store, required_schemas, context, deadline, schemas, .. } = self.world;
         let (functions, observed) = (&*pipeline.functions, node.given.as_slice());
         let surroundings =
@@ -124,6 +125,9 @@ impl<'p, 'a> Pass<'p, 'a> {
             Ok(reconciliation) => self.apply(node, Rc::new(reconciliation)),
             Err(error) => {
                 node.error = Some(error);
+                if self.world.reach.converge {
+                    node.adopt_given(self.number);
+                }
                 Ok(())
             }
         }
@@ -138,7 +142,7 @@ impl<'p, 'a> Pass<'p, 'a> {
             let fresh =
                 || Resource { desired: Map::new(), pass: self.number, life: Life::Unattended, blip: None };
             let mut resource = earlier.remove(name).unwrap_or_else(fresh);
-            if resource.desired != *desired {
+            if resource.desired != *desired || node.last.is_none() {
                 resource.life = self.life_of(desired, name, resource.life, node, &now)?;
                 resource.desired = desired.clone();
             }

@@ -21,7 +21,7 @@ pub fn play(root: &mut Node<'_>, world: World<'_>) {
 
 /// Says whether anything was made or changed.
 fn create(node: &mut Node<'_>, identity: &str, world: World<'_>) -> bool {
-    let Some(composition) = node.last.as_ref().map(|last| last.composition) else { return false };
+    let Some(composition) = node.composition else { return false };
     let names: Vec<Str> = node.resources.keys().cloned().collect();
     let mut has_changed = false;
     for name in names {
