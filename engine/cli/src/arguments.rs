@@ -35,8 +35,3 @@ pub fn with_optional_value(flag: Arg) -> Arg {
         switch.num_args(0..=1).require_equals(true).default_value("false").default_missing_value("true");
     switch.hide_possible_values(true).hide_default_value(true)
 }
-
-/// The given paths, or else the nearest project.
-pub fn sources_of(paths: &[std::path::PathBuf]) -> Result<tenon_fleet::Sources, tenon_fleet::LoadError> {
-    crate::inputs::with_paths(tenon_fleet::Sources::default(), paths, crate::inputs::Verb::Check)
-}

@@ -16,6 +16,11 @@ impl From<Diagnostic> for LoadError {
 }
 
 impl LoadError {
+    /// The first thing to tell the user, where there is room for only one.
+    pub(crate) fn into_first(self) -> Diagnostic {
+        self.into_diagnostics().remove(0)
+    }
+
     /// What to tell the user.
     pub fn into_diagnostics(self) -> Vec<Diagnostic> {
         match self {

@@ -26,11 +26,12 @@ pub fn validate_manifests(sources: &Sources, old: &[PathBuf]) -> Result<Report, 
     if let Some(project) = Project::nearest()? {
         catalog.borrow_kinds(&read_files_beside(&Vec::from_iter(project.definitions()), &path)?)?;
     }
-    warnings.extend(files.iter().flat_map(faults_in));
+    let faults: Vec<_> = files.iter().flat_map(faults_in).collect();
     let manifests: Vec<_> = files.iter().flat_map(File::manifests).collect();
-    if manifests.is_empty() && !files.iter().any(|file| faults_in(file).next().is_some()) {
+    if manifests.is_empty() && faults.is_empty() {
         return Err(Diagnostic::error("nothing-to-check", "there is no manifest among the paths").into());
     }
+    warnings.extend(faults);
 
     let old_manifests = read_manifests(old, false)?;
     let by_identity: HashMap<_, _> =

@@ -10,7 +10,7 @@ use tenon_pipeline::{PipelineStep, TemplateFiles};
 use tenon_value::{Diagnostic, Severity, Source};
 
 use crate::catalog::Catalog;
-use crate::files;
+use crate::{LoadError, files};
 
 const CODE: &str = "template-folder";
 
@@ -35,8 +35,7 @@ pub fn read_template_folder(folder: &Path, root: Option<&Path>) -> Loaded {
     let (mut sources, mut bytes) = (Vec::new(), 0);
     for path in files::walk(folder) {
         let path = path.map_err(|error| if root.is_some() { outside() } else { error })?;
-        let text = files::read_text(&Path::new(".").join(confined(&path)?))
-            .map_err(|error| error.into_diagnostics().remove(0))?;
+        let text = files::read_text(&Path::new(".").join(confined(&path)?)).map_err(LoadError::into_first)?;
         bytes += text.len();
         sources.push(Source::new(files::display_name(&path), text));
         // Compiling will refuse it; there is no need to read the rest.

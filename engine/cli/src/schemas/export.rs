@@ -2,13 +2,13 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use tenon_fleet::{LoadError, defined_kinds};
+use tenon_fleet::{LoadError, Sources, defined_kinds};
 use tenon_registry::{safe_name, write_file};
 use tenon_schema::{Crd, json_schema, json_schema_by_kind};
 use tenon_value::{Diagnostic, Value, json};
 
 use super::{Output, lower, schemas};
-use crate::arguments::sources_of;
+use crate::inputs::{Verb, with_paths};
 
 const ALL: &str = "all.json";
 
@@ -33,7 +33,7 @@ pub struct ExportCommand {
 
 impl ExportCommand {
     pub(super) fn run(&self, output: &mut Output) -> Result<(), LoadError> {
-        let mut sources = sources_of(&self.paths)?;
+        let mut sources = with_paths(Sources::default(), &self.paths, Verb::Check)?;
         sources.paths.extend(self.schemas.iter().cloned());
         let mut files = BTreeMap::new();
         defined_kinds(&sources, |crd| files.extend(files_of(crd)))?;

@@ -66,10 +66,8 @@ impl Root {
         let swept = self.swept.get().unwrap_or_else(|| {
             let is_current = |entry: Entry| entry.stamp.is_current(&below(&self.path, &entry.path));
             // Outside the lock: a thread that waits for a parallel scan takes up other work, which may sweep.
-            let renewed = (!self.index.entries().all(is_current)).then(|| {
-                renew(&self.path, &self.identity, Some(&self.index))
-                    .map_err(|error| error.into_diagnostics().remove(0))
-            });
+            let renewed = (!self.index.entries().all(is_current))
+                .then(|| renew(&self.path, &self.identity, Some(&self.index)).map_err(LoadError::into_first));
             self.swept.get_or_init(|| renewed)
         });
         swept.as_ref().map_or(Ok(&self.index), |renewed| renewed.as_ref().map_err(Clone::clone))
@@ -107,8 +105,7 @@ fn renew(path: &Path, identity: &Path, earlier: Option<&Index>) -> Result<Index,
 }
 
 fn read_whole(path: &Path) -> Result<Vec<Manifest>, Diagnostic> {
-    let file = read_file(Found::unnamed(path.to_owned()), false)
-        .map_err(|error| error.into_diagnostics().remove(0))?;
+    let file = read_file(Found::unnamed(path.to_owned()), false).map_err(LoadError::into_first)?;
     match file.errors.into_iter().next() {
         Some(error) => Err(error),
         None => Ok(file.documents.into_iter().flat_map(|document| document.manifests).collect()),

@@ -128,6 +128,11 @@ pub(crate) struct Reconciliation<'a> {
 }
 
 impl Reconciliation<'_> {
+    /// The composed resources, if validation found nothing at all.
+    pub fn valid(&self) -> &[Map] {
+        if self.reconciled.findings.is_empty() { &self.reconciled.composed } else { &[] }
+    }
+
     /// Moves an error about a composed resource to what wrote that.
     pub fn blame_composer(&self, mut error: Diagnostic, name: &str) -> Diagnostic {
         error.labels.clear();

@@ -107,12 +107,7 @@ impl<'p, 'a> Pass<'p, 'a> {
             resources: &node.view.resources,
             objects: self.objects,
             schemas,
-            valid: node
-                .last
-                .as_ref()
-                .map(|last| &last.reconciled)
-                .filter(|last| last.findings.is_empty())
-                .map_or(&[], |last| &last.composed),
+            valid: node.last.as_deref().map_or(&[], Reconciliation::valid),
             is_quiet: self.log.is_quiet,
         };
         match reconcile_in(
