@@ -1,6 +1,6 @@
 //! Which way each condition of a template went.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use crate::Span;
@@ -21,7 +21,47 @@ struct Decision {
     output: Range<usize>,
 }
 
+/// One way that a condition or a loop can go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Branch {
+    /// The condition, or what is looped over.
+    pub condition: Span,
+    /// The way.
+    pub arm: Arm,
+}
+
+/// The kinds of [`Branch`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Arm {
+    /// The condition holds.
+    Then,
+    /// The last condition of a chain does not hold, whether or not an `else` is written.
+    Else,
+    /// The loop has items.
+    Body,
+    /// The loop has none.
+    Empty,
+}
+
 impl Decisions {
+    /// Those of the given branches that were taken.
+    pub fn taken(&self, branches: &[Branch]) -> Vec<Branch> {
+        let ways: HashSet<_> =
+            self.0.iter().map(|decision| (decision.condition, decision.runs > 0)).collect();
+        let was_taken = |branch: &&Branch| {
+            ways.contains(&(branch.condition, matches!(branch.arm, Arm::Then | Arm::Body)))
+        };
+        branches.iter().filter(was_taken).copied().collect()
+    }
+
+    /// Records whether a condition's body ran, with no regard to what that wrote.
+    pub(crate) fn record(&mut self, condition: Span, ran: bool) {
+        let number = self.open(condition, 0);
+        if ran {
+            self.count_run(number);
+        }
+    }
+
     /// The condition that keeps another render of the same template from writing a byte of this one's output.
     pub fn why_not_in(&self, other: &Self, byte: usize) -> Option<Span> {
         let (ours, theirs) = (self.tally(), other.tally());

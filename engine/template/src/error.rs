@@ -3,7 +3,7 @@ use std::ops::Range;
 use crate::limits::Limit;
 
 /// A stretch of a template's source, in bytes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Span {
     start: u32,
     end: u32,
@@ -34,6 +34,8 @@ pub enum ErrorKind {
     Runtime,
     /// The template called `fail`.
     Failed,
+    /// What a safe template wrote is not one valid YAML document.
+    Yaml,
     /// The template ran into a limit.
     Limit(Limit),
 }
@@ -81,6 +83,23 @@ impl Error {
         self
     }
 
+    /// Gives it a place if it has none.
+    pub(crate) fn or_at(mut self: Box<Self>, span: Span) -> Box<Self> {
+        if self.span == Span::default() {
+            self.span = span;
+        }
+        self
+    }
+
+    /// This as a function's fault, which the evaluator then places.
+    pub(crate) fn into_fault(self) -> Fault {
+        match self.kind {
+            ErrorKind::Limit(limit) => Fault::Limit(limit),
+            ErrorKind::Failed => Fault::Failed(self.message),
+            _ => Fault::Invalid(self.message),
+        }
+    }
+
     pub(crate) fn called_from(mut self: Box<Self>, caller: Span) -> Box<Self> {
         const MAX_CALLERS: usize = 4;
         if self.callers.len() < MAX_CALLERS && self.span != caller && !self.callers.contains(&caller) {
@@ -98,6 +117,23 @@ pub enum Fault {
     /// The author's own message, from `fail`.
     Failed(String),
     Limit(Limit),
+}
+
+impl Fault {
+    pub(crate) fn at(self, span: Span) -> Box<Error> {
+        match self {
+            Self::Invalid(problem) => Error::runtime(problem, span),
+            Self::Failed(message) => Error::new(ErrorKind::Failed, message, span),
+            Self::Limit(limit) => Error::limit(limit, span),
+        }
+    }
+
+    pub(crate) fn in_function(self, name: &str, span: Span) -> Box<Error> {
+        match self {
+            Self::Invalid(problem) => Error::runtime(format!("`{name}`: {problem}"), span),
+            other => other.at(span),
+        }
+    }
 }
 
 /// What a function returns.

@@ -14,10 +14,11 @@ mod library;
 pub mod limits;
 mod meter;
 mod output;
+pub mod safe;
 
 pub use decisions::Decisions;
 pub use error::{Error, ErrorKind, Span};
 pub use go::{Delimiters, MissingKey, Program};
-pub use host::Host;
+pub use host::{Host, SeededHost};
 pub use library::{function_names, standalone};
 pub use output::{Rendered, Trace};

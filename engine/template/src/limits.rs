@@ -26,6 +26,15 @@ pub const MAX_MEMORY_BYTES: usize = 64 << 20;
 /// How much of the text given to `fail` is kept.
 pub const MAX_MESSAGE_BYTES: usize = 32 << 10;
 
+/// How long a secret from `generatedSecret` may be.
+pub const MAX_SECRET_LENGTH: usize = 4096;
+
+/// How many different secrets a step may ask `generatedSecret` for.
+pub const MAX_GENERATED_SECRETS: usize = 1_000;
+
+/// How deeply `tpl` may run within `tpl`.
+pub const MAX_TPL_DEPTH: usize = 16;
+
 /// How much work the analysis of a Composition's templates may do. A visited action or line is a few steps.
 pub const MAX_ANALYSIS_STEPS: usize = 4_000_000;
 

@@ -116,7 +116,7 @@ impl Dict {
     }
 
     /// The data that this wraps, as long as nothing has been taken out that could since have changed.
-    pub(super) fn untouched(&self) -> Option<&Map> {
+    pub fn untouched(&self) -> Option<&Map> {
         (self.0.entries.get().is_none() && self.0.taken.get().is_none() && !self.0.nil)
             .then_some(&self.0.source)
     }

@@ -103,7 +103,7 @@ impl List {
     }
 
     /// The data that this wraps, as long as nothing has been taken out that could since have changed.
-    pub(super) fn untouched(&self) -> Option<&tenon_value::List> {
+    pub fn untouched(&self) -> Option<&tenon_value::List> {
         (self.0.items.get().is_none() && !self.0.nil).then_some(&self.0.source)
     }
 

@@ -20,7 +20,7 @@ pub fn register(table: &mut Table) {
     table.add("mustFromJson", |text: Text| decode(&text.lossy(), Numbers::Floats));
 }
 
-fn decode(text: &str, numbers: Numbers) -> Outcome<Val> {
+pub fn decode(text: &str, numbers: Numbers) -> Outcome<Val> {
     meter::work(text.len() / 4)?;
     match json::parse(text) {
         Ok(value) => Ok(Val::unpack(&value, numbers)?),
@@ -42,7 +42,7 @@ pub fn round_trip(value: &Val) -> Outcome<Val> {
     })
 }
 
-pub(super) fn encode(value: &Val, escape: Escape, pretty: bool) -> Outcome<String> {
+pub fn encode(value: &Val, escape: Escape, pretty: bool) -> Outcome<String> {
     let mut writer = Writer { out: String::new(), escape, pretty };
     writer.value(value, 0)?;
     Ok(writer.out)

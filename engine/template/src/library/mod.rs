@@ -28,8 +28,9 @@ mod yaml;
 
 use std::sync::LazyLock;
 
-pub(crate) use binding::{Function, Parameter, Table};
+pub(crate) use binding::{Function, Parameter, Rest, Table};
 pub(crate) use builtins::lookup_in_pairs;
+pub(crate) use json::{decode as decode_json, encode as encode_json};
 pub(crate) use time::name_of_integer;
 
 use crate::data::Val;

@@ -90,7 +90,7 @@ impl<'t, 'a> Decoder<'t, 'a> {
     fn value(&mut self, node: &'t Node<'a>, key: &str) -> Result<Value, Error> {
         let node = self.tree.resolve(node);
         match &node.kind {
-            Kind::Scalar(text, _) => self.scalar(node, text, key),
+            Kind::Scalar(..) => self.scalar(node, key),
             Kind::Sequence => {
                 let mut items = List::with_capacity(self.tree.items(node).len());
                 for item in self.tree.items(node) {
@@ -140,21 +140,12 @@ impl<'t, 'a> Decoder<'t, 'a> {
         Ok(())
     }
 
-    fn scalar(&mut self, node: &Node<'_>, text: &str, key: &str) -> Result<Value, Error> {
-        let number = match typed(node)? {
-            Scalar::Text | Scalar::Timestamp(_) => return Ok(text.into()),
-            Scalar::Null => return Ok(Value::Null),
-            Scalar::Bool(value) => return Ok(value.into()),
-            Scalar::Binary(bytes) => return Ok(lossy(&bytes).as_ref().into()),
-            Scalar::Int(value) => value as f64,
-            Scalar::Float(value) if value.is_finite() => value,
-            Scalar::Float(_) => return Err(ErrorKind::NotFinite.at(node.span().start)),
-        };
-        if node.tag == Tag::None && loses_digits(text, number, key) {
-            self.report(OddityKind::LostDigits { read_as: format_json(number) }, node);
+    fn scalar(&mut self, node: &Node<'_>, key: &str) -> Result<Value, Error> {
+        let (value, oddity) = read_scalar(node, key)?;
+        if let Some(kind) = oddity {
+            self.report(kind, node);
         }
-        // Kubernetes reads `-0.0` back from JSON as the integer 0.
-        Ok(Value::number(number + 0.0))
+        Ok(value)
     }
 
     fn report(&mut self, kind: OddityKind, node: &Node<'_>) {
@@ -164,6 +155,24 @@ impl<'t, 'a> Decoder<'t, 'a> {
             self.oddities.push(oddity);
         }
     }
+}
+
+/// The value of a scalar in the field `key`, and what is odd about it.
+#[inline]
+pub fn read_scalar(node: &Node<'_>, key: &str) -> Result<(Value, Option<OddityKind>), Error> {
+    let text = if let Kind::Scalar(text, _) = &node.kind { text.as_ref() } else { "" };
+    let number = match typed(node)? {
+        Scalar::Text | Scalar::Timestamp(_) => return Ok((text.into(), None)),
+        Scalar::Null => return Ok((Value::Null, None)),
+        Scalar::Bool(value) => return Ok((value.into(), None)),
+        Scalar::Binary(bytes) => return Ok((lossy(&bytes).as_ref().into(), None)),
+        Scalar::Int(value) => value as f64,
+        Scalar::Float(value) if value.is_finite() => value,
+        Scalar::Float(_) => return Err(ErrorKind::NotFinite.at(node.span().start)),
+    };
+    let is_odd = node.tag == Tag::None && loses_digits(text, number, key);
+    // Kubernetes reads `-0.0` back from JSON as the integer 0.
+    Ok((Value::number(number + 0.0), is_odd.then(|| OddityKind::LostDigits { read_as: format_json(number) })))
 }
 
 /// The value of an unquoted scalar, unless it is an error or an oddity.
@@ -188,7 +197,7 @@ fn typed(node: &Node<'_>) -> Result<Scalar, Error> {
 }
 
 /// A key as JSON has it: `on` becomes `"true"` and `0x10` becomes `"16"`.
-pub(super) fn key_text(tree: &Tree<'_>, key: &Node<'_>) -> Result<Str, Error> {
+pub fn key_text(tree: &Tree<'_>, key: &Node<'_>) -> Result<Str, Error> {
     let node = tree.resolve(key);
     Ok(match (typed(node)?, &node.kind) {
         (Scalar::Text | Scalar::Timestamp(_), Kind::Scalar(text, _)) => text.as_ref().into(),

@@ -19,7 +19,7 @@ pub mod scalar;
 mod stream;
 pub mod syntax;
 
-pub use decode::{Oddity, OddityKind};
+pub use decode::{Oddity, OddityKind, key_text, read_scalar};
 pub use emit::to_string;
 pub use error::{Error, ErrorKind};
 pub use outline::{Outline, outline};

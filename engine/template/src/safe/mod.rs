@@ -1,0 +1,208 @@
+//! The templates of the `Template` step, in Jinja or Go, in which a value stays a value.
+//!
+//! A dialect runs a piece and writes an `Output`: the author's text, in which each printed value is one
+//! placeholder character, and beside it the values in order. The text is parsed as YAML, and only then do the
+//! values go in (`document`). Values are never part of the text, so none can add a field or forge a placeholder.
+//!
+//! What a dialect has to work with:
+//!
+//! - `Sources`: the pieces laid end to end. Every `Span` is an offset into that.
+//! - `output::Output`: `literal` for the author's text, and `print` for any `Val` (`value` for plain data,
+//!   `place` for a `Form` such as `Nothing`).
+//!   What a macro, an `include` or a captured block writes is an `Output` of its own. `append` prints it as YAML
+//!   structure, `indented` and `trimmed` keep it such, and `fill` gives the plain text that all else must see.
+//! - `values`: `Fragment` (an `Output` as a `Val`), `Omit`, and `to_value`. `Val::wrap` goes the other way.
+//! - `functions`: `find`, `names` and `call`, which checks and converts arguments and knows about fragments
+//!   and `omit`. `quote`, `toYaml`, `tojson`, `indent`, `nindent` and `raw` give a `Fragment`. An undefined
+//!   argument is `Val::Missing`, for those that `tolerates_undefined`. `tpl` is the dialect's own to run.
+//! - `state::State`, owned and `Send + Sync`: the host, `admit_tpl`, generated secrets and `decide`.
+//! - `meter`, which the session starts: `meter::work` counts steps and watches the deadline.
+
+mod document;
+pub(crate) mod functions;
+pub(crate) mod go;
+pub(crate) mod jinja;
+mod output;
+mod sources;
+mod state;
+mod values;
+
+use std::ops::Range;
+
+use tenon_value::{Map, Str, Value};
+
+pub use crate::decisions::{Arm, Branch};
+use crate::error::Result;
+use crate::{Decisions, Host, Span, meter};
+pub use document::{Document, Oddity};
+use output::Output;
+pub(crate) use sources::Sources;
+pub use sources::{Piece, Role, resolve_path};
+use state::State;
+
+/// A template language.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Dialect {
+    /// Jinja, as minijinja reads it.
+    #[default]
+    Jinja,
+    /// Go's `text/template`.
+    Go,
+}
+
+/// The files that a piece names, and the bytes of the piece that name each. None if it does not compile.
+pub fn imports(dialect: Dialect, piece: &Piece) -> Vec<(Str, Range<usize>)> {
+    match dialect {
+        Dialect::Jinja => jinja::imports(piece),
+        Dialect::Go => Vec::new(),
+    }
+}
+
+/// The name of every function that both dialects have.
+pub fn function_names() -> impl Iterator<Item = &'static str> {
+    functions::names()
+}
+
+/// All the pieces of one step, compiled.
+pub struct Suite(Compiled);
+
+enum Compiled {
+    Jinja(Box<jinja::Suite>),
+    Go(go::Suite),
+}
+
+impl Suite {
+    /// Compiles the pieces. A [`Span`] is an offset into their texts laid end to end, each followed by `\n`.
+    pub fn compile(dialect: Dialect, pieces: &[Piece]) -> Result<Self> {
+        let sources = Sources::new(pieces)?;
+        Ok(Self(match dialect {
+            Dialect::Jinja => Compiled::Jinja(Box::new(jinja::Suite::compile(sources)?)),
+            Dialect::Go => Compiled::Go(go::Suite::compile(sources)?),
+        }))
+    }
+
+    /// About how much memory this takes.
+    pub fn footprint(&self) -> usize {
+        match &self.0 {
+            Compiled::Jinja(suite) => suite.footprint(),
+            Compiled::Go(suite) => suite.footprint(),
+        }
+    }
+
+    /// Every way that a condition or a loop can go. [`Decisions::taken`] tells which ways they went.
+    pub fn branches(&self) -> Vec<Branch> {
+        match &self.0 {
+            Compiled::Jinja(suite) => suite.branches(),
+            Compiled::Go(suite) => suite.branches(),
+        }
+    }
+
+    /// Starts one call, whose pieces share one budget of the [limits](crate::limits).
+    ///
+    /// The count is the thread's, so nothing else may be rendered on that thread until the session ends.
+    pub fn start<'a>(&'a self, mut scope: Scope, host: &'a mut dyn Host) -> Session<'a> {
+        meter::reset(host.deadline());
+        let names = std::mem::take(&mut scope.names);
+        let state = State::new(scope, host.fork());
+        let running = match &self.0 {
+            Compiled::Jinja(suite) => Running::Jinja(Box::new(suite.start(names, state))),
+            Compiled::Go(suite) => Running::Go(Box::new(suite.start(names, state))),
+        };
+        Session { running, host }
+    }
+}
+
+/// Finds what the cluster holds under a resource's name and a key.
+pub type KeptSecret = Box<dyn Fn(&str, &str) -> Option<Vec<u8>> + Send + Sync>;
+
+/// What the templates of one call are given.
+pub struct Scope {
+    /// The top-level names.
+    pub names: Map,
+    /// Data whose strings `tpl` may run, besides the pieces' own literals.
+    pub trusted: Vec<Value>,
+    /// Data whose strings `tpl` never runs: the XR.
+    pub untrusted: Value,
+    /// Where `generatedSecret` reads a secret back.
+    pub kept_secret: KeptSecret,
+    /// Whether to record which way each condition goes.
+    pub records_decisions: bool,
+}
+
+/// One call's use of a [`Suite`]. Pieces are named by their place among those that were compiled.
+pub struct Session<'a> {
+    running: Running<'a>,
+    host: &'a mut dyn Host,
+}
+
+enum Running<'a> {
+    Jinja(Box<jinja::Session<'a>>),
+    Go(Box<go::Session<'a>>),
+}
+
+impl Session<'_> {
+    /// Binds or unbinds a top-level name.
+    pub fn set(&mut self, name: &str, value: Option<Value>) {
+        match &mut self.running {
+            Running::Jinja(session) => session.set(name, value),
+            Running::Go(session) => session.set(name, value),
+        }
+    }
+
+    /// The value of a [`Role::Expression`].
+    pub fn evaluate(&mut self, piece: usize) -> Result<Value> {
+        match &mut self.running {
+            Running::Jinja(session) => session.evaluate(piece),
+            Running::Go(session) => session.evaluate(piece),
+        }
+    }
+
+    /// The text of a [`Role::Text`].
+    pub fn text(&mut self, piece: usize) -> Result<Str> {
+        self.render(piece)?.fill()
+    }
+
+    /// The one document of a [`Role::Yaml`], whose value is null if it wrote none.
+    pub fn document(&mut self, piece: usize) -> Result<Document> {
+        Document::read(self.render(piece)?)
+    }
+
+    /// Ends the call.
+    pub fn finish(self) -> Effects {
+        let state = match self.running {
+            Running::Jinja(session) => session.finish(),
+            Running::Go(session) => session.finish(),
+        };
+        self.host.join(&state.host);
+        state.into_effects()
+    }
+
+    fn render(&mut self, piece: usize) -> Result<Output> {
+        match &mut self.running {
+            Running::Jinja(session) => session.render(piece),
+            Running::Go(session) => session.render(piece),
+        }
+    }
+}
+
+/// What a call did besides giving values.
+#[derive(Debug, Default)]
+pub struct Effects {
+    /// Each secret that was asked for, new or read back, once for each place that asked.
+    pub secrets: Vec<GeneratedSecret>,
+    /// Which way each condition went, if that was recorded.
+    pub decisions: Decisions,
+}
+
+/// What a call of `generatedSecret` gave.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct GeneratedSecret {
+    /// The composed resource that is to keep it.
+    pub resource: Str,
+    /// Its key there.
+    pub key: Str,
+    /// The secret.
+    pub value: Str,
+    /// The call.
+    pub span: Span,
+}

@@ -1,0 +1,118 @@
+//! What `indent`, `trim` and `toYaml` do to template text, whose values stay values throughout.
+
+use std::ops::Range;
+
+use tenon_value::Value;
+
+use super::{Form, Output, PLACEHOLDER, Slot};
+use crate::limits::Limit;
+use crate::{Span, meter};
+
+type Result<T> = std::result::Result<T, Limit>;
+
+impl Output {
+    /// One value that takes a given form within text.
+    pub fn of(value: Value, form: Form) -> Result<Self> {
+        let mut output = Self::default();
+        output.place(value, form, Span::default())?;
+        Ok(output)
+    }
+
+    /// A value as block YAML in which every key and scalar is a placeholder.
+    pub fn yaml(value: Value) -> Result<Self> {
+        let mut output = Self::default();
+        output.write_yaml(&value, 0, 0)?;
+        output.push_text("\n", Span::default(), false)?;
+        Ok(Self { yaml_of: Some(value), ..output })
+    }
+
+    /// This after `lead`, with `width` spaces before each line; before the first only if `first_line`.
+    pub fn indented(&self, lead: &str, width: usize, first_line: bool) -> Result<Self> {
+        meter::allow_text(width)?;
+        let (mut output, padding) = (Self::default(), " ".repeat(width));
+        output.push_text(&[lead, if first_line { &padding } else { "" }].concat(), Span::default(), false)?;
+        // Spaces after the last line break would push whatever is printed next out of line.
+        let (mut slots, mut start) = (self.slots.iter(), 0);
+        for line in self.text.split_inclusive('\n') {
+            if start > 0 {
+                output.push_text(&padding, Span::default(), false)?;
+            }
+            output.copy(self, start..start + line.len(), &mut slots)?;
+            start += line.len();
+        }
+        output.slots.iter_mut().for_each(|slot| slot.indent += width);
+        Ok(output)
+    }
+
+    /// This without white space at either end.
+    pub fn trimmed(&self) -> Result<Self> {
+        let start = self.text.len() - self.text.trim_start().len();
+        let mut output = Self::default();
+        output.copy(self, start..start + self.text.trim().len(), &mut self.slots.iter())?;
+        let trim = |slot: Option<&mut Slot>, trim: fn(&str) -> &str| {
+            if let Some(Slot { value: Value::String(text), form: Form::Plain | Form::Indented, .. }) = slot {
+                *text = trim(text).into();
+            }
+        };
+        trim(output.slots.first_mut().filter(|_| output.text.starts_with(PLACEHOLDER)), str::trim_start);
+        trim(output.slots.last_mut().filter(|_| output.text.ends_with(PLACEHOLDER)), str::trim_end);
+        Ok(output)
+    }
+
+    /// Appends some bytes of another's text. `slots` are that one's, from the first within those bytes.
+    fn copy(
+        &mut self,
+        from: &Self,
+        bytes: Range<usize>,
+        slots: &mut std::slice::Iter<'_, Slot>,
+    ) -> Result<()> {
+        let first = from.runs.partition_point(|run| run.start <= bytes.start).saturating_sub(1);
+        for (index, run) in
+            from.runs.iter().enumerate().skip(first).take_while(|(_, run)| run.start < bytes.end)
+        {
+            let part = run.start.max(bytes.start)..from.end_of_run(index).min(bytes.end);
+            let text = &from.text[part.clone()];
+            if text.starts_with(PLACEHOLDER) {
+                slots.next().map_or(Ok(()), |slot| self.push_slot(slot.clone()))?;
+            } else {
+                self.push_text(text, from.trace(part).map_or(run.source, |(span, _)| span), run.is_literal)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn write_yaml(&mut self, value: &Value, column: usize, depth: usize) -> Result<()> {
+        const NESTING: usize = 4;
+        meter::visit(depth)?;
+        let here = Span::default();
+        let new_line =
+            |output: &mut Self, column| output.push_text(&["\n", &" ".repeat(column)].concat(), here, false);
+        if !is_block(value) {
+            return self.place(value.clone(), Form::Yaml, here);
+        }
+        for (index, item) in value.items().iter().enumerate() {
+            if index > 0 {
+                new_line(self, column)?;
+            }
+            self.push_text("- ", here, false)?;
+            self.write_yaml(item, column + 2, depth + 1)?;
+        }
+        for (index, (key, item)) in value.entries().enumerate() {
+            if index > 0 {
+                new_line(self, column)?;
+            }
+            self.place(key.clone().into(), Form::Yaml, here)?;
+            self.push_text(if is_block(item) { ":" } else { ": " }, here, false)?;
+            let inner = (column / NESTING + 1) * NESTING;
+            if is_block(item) {
+                new_line(self, inner)?;
+            }
+            self.write_yaml(item, inner, depth + 1)?;
+        }
+        Ok(())
+    }
+}
+
+fn is_block(value: &Value) -> bool {
+    !value.items().is_empty() || value.entries().next().is_some()
+}
