@@ -7,10 +7,10 @@ use rayon::prelude::*;
 use tenon_value::yaml;
 use tenon_value::{Diagnostic, Location, Manifest, Object, Origin, Path, Source, Value};
 
-use crate::LoadError;
 use crate::files::{self, Found};
 use crate::output_dir::is_output;
 use crate::schemas::SchemaPath;
+use crate::{Bundle, LoadError};
 
 /// More errors in one file say only that it is not YAML.
 const MAX_ERRORS: usize = 10;
@@ -51,7 +51,13 @@ pub fn read_inputs(paths: &[PathBuf], schemas: &SchemaPath) -> Result<Vec<File>,
     let mut found = files::find(paths, |folder| schemas.other_files_in(folder))?;
     // Another shard may just have removed one, and then its record.
     found.retain(|file| file.is_named || (!is_output(&file.identity) && file.path.exists()));
-    read_all(found, false)
+    let mut files = read_all(found, false)?;
+    // Beside its sources, a bundle would define everything twice.
+    let is_bundled = |manifest: &Manifest| manifest.origin.source().text().starts_with(Bundle::HEADER);
+    if files.iter().flat_map(File::manifests).any(|each| each.kind() == "Composition" && !is_bundled(each)) {
+        files.retain(|file| file.found.is_named || !file.manifests().next().is_some_and(is_bundled));
+    }
+    Ok(files)
 }
 
 fn read_all(found: Vec<Found>, all_secret: bool) -> Result<Vec<File>, LoadError> {

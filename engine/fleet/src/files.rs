@@ -156,3 +156,25 @@ pub fn find(
     }
     Ok(found)
 }
+
+/// A file that a Composition in `folder` names. It must be inside the Composition's project or repository, so that
+/// a pull request cannot have CI read anything else. Outside both, the working directory or the folder is the bound.
+pub fn confine(folder: &Path, named: &str) -> Result<PathBuf, Diagnostic> {
+    let (here, path) = (Path::new("."), folder.join(named));
+    let real = |path: &Path| here.join(path).canonicalize().map_err(|error| unreadable(path, &error));
+    let (start, working) = (real(folder)?, real(here)?);
+    let marked = |marker| start.ancestors().find(|above| above.join(marker).exists());
+    let around = start.starts_with(&working).then_some(working.as_path());
+    let root = marked(".git").or_else(|| marked(crate::Project::FILE)).or(around).unwrap_or(&start);
+    let is_inside = |file: PathBuf| file.strip_prefix(root).is_ok_and(|rest| !rest.starts_with(".git"));
+    if Path::new(named).is_absolute() || !is_inside(real(&path)?) {
+        let help = "name it relative to the Composition, and keep it in the same repository or project";
+        return Err(
+            Diagnostic::error("outside-project", format!("`{named}` is outside the project")).help(help)
+        );
+    }
+    if !path.is_file() {
+        return Err(unreadable(&path, &io::Error::other("it is not a file")));
+    }
+    Ok(path)
+}

@@ -1,6 +1,7 @@
 //! A project on disk: finding and reading its files, and rendering and checking all of its claims.
 
 mod allow;
+mod bundle;
 mod catalog;
 mod census;
 mod codes;
@@ -12,7 +13,10 @@ mod functions;
 mod identity;
 mod kinds;
 mod manifests;
+mod named_files;
+mod modules;
 mod output_dir;
+mod pinned_modules;
 mod project;
 mod repeats;
 mod report;
@@ -22,6 +26,7 @@ mod sources;
 mod template_folders;
 
 pub use allow::Allowance;
+pub use bundle::Bundle;
 pub use codes::codes;
 pub use documents::read_manifests;
 pub use error::LoadError;
@@ -30,7 +35,9 @@ pub use fleet::{Fleet, Outcome, Rendered};
 pub use functions::Remote;
 pub use kinds::MissingSchemas;
 pub use manifests::{defined_kinds, validate_manifests};
+pub use modules::{ModuleSettings, Modules, read_module};
 pub use output_dir::{Ending, OutputDir};
+pub use pinned_modules::pinned_modules;
 pub use project::Project;
 pub use repeats::Repeats;
 pub use report::Report;

@@ -5,11 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use tenon_pipeline::steps::TemplateSource;
+use tenon_pipeline::steps::{Builtin, TemplateSource, template_files};
 use tenon_pipeline::{PipelineStep, TemplateFiles};
-use tenon_value::{Diagnostic, Severity, Source};
+use tenon_value::{Diagnostic, Severity, Source, Str};
 
 use crate::catalog::Catalog;
+use crate::named_files::NamedFiles;
 use crate::{LoadError, files};
 
 const CODE: &str = "template-folder";
@@ -53,6 +54,7 @@ pub struct TemplateFolders {
     /// Each Function's `dirPath`s.
     dir_paths: BTreeMap<String, BTreeSet<String>>,
     loaded: BTreeMap<PathBuf, OnceLock<Loaded>>,
+    files: NamedFiles,
 }
 
 impl TemplateFolders {
@@ -65,7 +67,12 @@ impl TemplateFolders {
             compositions
                 .flat_map(|(composition, folder)| composition.steps().iter().map(move |step| (step, folder)))
         };
-        let mut folders = Self { given: given.clone(), dir_paths: BTreeMap::new(), loaded: BTreeMap::new() };
+        let mut folders = Self {
+            given: given.clone(),
+            dir_paths: BTreeMap::new(),
+            loaded: BTreeMap::new(),
+            files: NamedFiles::default(),
+        };
         for (step, _) in steps() {
             folders
                 .dir_paths
@@ -77,12 +84,16 @@ impl TemplateFolders {
             steps().filter_map(|(step, folder)| folders.resolve(&step.function, dir_path(step)?, folder));
         folders.loaded =
             used.chain(given.values().cloned()).map(|folder| (folder, OnceLock::new())).collect();
+        // Read now, so that none is taken for a manifest. What is wrong with a step is said when it runs.
+        for (step, folder) in steps().filter(|(step, _)| is_template(step)) {
+            _ = template_files(step, &folders.of_step(step, folder));
+        }
         folders
     }
 
-    /// The folders that hold templates, and so no manifests.
-    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        self.loaded.keys()
+    /// The folders and files that hold templates, and so no manifests.
+    pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
+        self.loaded.keys().cloned().chain(self.files.paths())
     }
 
     /// A warning for each of the named Functions that no step calls.
@@ -136,6 +147,10 @@ impl TemplateFolders {
     }
 }
 
+pub fn is_template(step: &PipelineStep) -> bool {
+    Builtin::recognise(None, step.input.as_ref(), "") == Some(Builtin::Template)
+}
+
 fn dir_path(step: &PipelineStep) -> Option<&str> {
     let input = step.input.as_ref().filter(|input| input["source"].text() == "FileSystem")?;
     input["fileSystem"]["dirPath"].as_str().filter(|path| !path.is_empty())
@@ -184,8 +199,20 @@ impl TemplateFiles for StepFiles<'_> {
         self.read(&folder)
     }
 
+    fn module_file(&self, path: &str) -> Result<PathBuf, Diagnostic> {
+        files::confine(self.composition_folder, path)
+    }
+
     fn default_folder(&self) -> Option<Loaded> {
         self.folders.given.get(self.step.function.as_str()).map(|folder| self.read(folder))
+    }
+
+    fn file(&self, path: &str) -> Result<Arc<Source>, Diagnostic> {
+        self.folders.files.read(self.composition_folder, path)
+    }
+
+    fn folder_name(&self) -> Str {
+        self.composition_folder.to_string_lossy().into()
     }
 }
 

@@ -34,5 +34,5 @@ pub use simulate::Fixtures;
 pub use step::{Call, Findings, NoTemplateFiles, TemplateFiles};
 pub use store::Store;
 pub use tenant::{Composed, ControlPlane, Pipeline, Reach, Settled, Tenant, World};
-pub use tenon_template::Host;
+pub use tenon_template::{Host, SeededHost};
 pub use validation::{Schemas, Validated, validate};

@@ -95,7 +95,7 @@ impl Secrets {
         }
     }
 
-    fn add_data(&mut self, data: &SecretData) {
+    pub(crate) fn add_data(&mut self, data: &SecretData) {
         for bytes in data.0.values().filter(|bytes| !bytes.is_empty()) {
             let text = String::from_utf8_lossy(bytes);
             let encoded = base64::encode(bytes);

@@ -1,8 +1,10 @@
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
+use bytes::Bytes;
 use tenon_template::Host;
-use tenon_value::{Diagnostic, Location, Map, Origin, Path, Str};
+use tenon_value::{Diagnostic, Location, Map, Origin, Path, Source, Str};
 
 use crate::protocol::Request;
 use crate::steps::{TemplateRun, TemplateSource};
@@ -19,6 +21,10 @@ pub struct Call<'a> {
     pub findings: Option<&'a mut Findings>,
     /// Set by a step that needs a compiled template: whether it was in the cache.
     pub cache_hit: Option<bool>,
+    /// Takes what a module prints and logs, redacted. With none, that is dropped.
+    pub module_log: Option<Vec<String>>,
+    /// Set by a step whose response has fields that [`Response`](crate::protocol::Response) lacks: their encoding.
+    pub other_response_fields: Option<Bytes>,
     /// What stands in for the cluster. No message may show a value of its Secrets.
     pub(crate) stores: &'a [&'a Store],
 }
@@ -33,6 +39,8 @@ pub struct Findings {
     /// Each document that the step merged into the XR, and a way to find where it was written.
     pub(crate) composite_authors: Vec<(Map, Author)>,
     pub(crate) template: Option<TemplateRun>,
+    /// For each resource of a `Template`, the field of the input that decides whether there is one.
+    pub(crate) deciders: BTreeMap<Str, Origin>,
     /// Whether no warnings are wanted.
     pub(crate) is_quiet: bool,
 }
@@ -57,7 +65,15 @@ pub(crate) enum Focus {
 impl<'a> Call<'a> {
     /// A call that knows no positions and looks for no warnings.
     pub fn new(host: &'a mut dyn Host) -> Self {
-        Self { host, input_origin: None, findings: None, cache_hit: None, stores: &[] }
+        Self {
+            host,
+            input_origin: None,
+            findings: None,
+            cache_hit: None,
+            module_log: None,
+            other_response_fields: None,
+            stores: &[],
+        }
     }
 
     /// The values that no message about this call may show.
@@ -88,6 +104,22 @@ pub trait TemplateFiles {
 
     /// The templates for a step that names no source, as a project's embedded function has them.
     fn default_folder(&self) -> Option<Result<Arc<TemplateSource>, Diagnostic>>;
+
+    /// Where the `path` of a `Wasm` step leads, if that is a file that the step may read.
+    fn module_file(&self, _path: &str) -> Result<PathBuf, Diagnostic> {
+        Err(Diagnostic::error("module-root", "modules are not taken from files here"))
+    }
+
+    /// A file of a `Template` step, by its path from the Composition's folder.
+    fn file(&self, path: &str) -> Result<Arc<Source>, Diagnostic> {
+        Err(Diagnostic::error("template-file", format!("`{path}` is not among the input's `files`"))
+            .help("apply the Composition that `tenon package` makes, which has its files inside"))
+    }
+
+    /// What tells the folder of [`Self::file`] from those of other Compositions.
+    fn folder_name(&self) -> Str {
+        Str::new()
+    }
 }
 
 /// For callers that have no files.

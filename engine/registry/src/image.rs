@@ -22,7 +22,7 @@ const USER: &str = "65532:65532";
 
 pub struct Image {
     architecture: &'static str,
-    pub layers: [Blob; 2],
+    pub layers: Vec<Blob>,
     pub config: Blob,
     pub manifest: Blob,
 }
@@ -30,30 +30,45 @@ pub struct Image {
 impl Image {
     pub fn build(program: &Binary, crds: InputCrds) -> Result<Self, Error> {
         let libraries = libraries::needed_by(program)?;
-        let package = Files::from([("package.yaml".into(), metadata::package_yaml(crds).into())]);
-        let base = Layer::of(&package, tarball::READABLE).map_err(Error::Layer)?;
+        let base = Layer::base(metadata::package_yaml(crds))?;
         let runtime =
             Layer::of(&runtime_files(program, &libraries), tarball::EXECUTABLE).map_err(Error::Layer)?;
+        Ok(Self::of_layers(program.architecture.name, container(&libraries), base, Some(runtime)))
+    }
 
-        let architecture = program.architecture.name;
+    /// An image with nothing to run. Registries want an architecture all the same.
+    pub fn of_definitions(package_yaml: String) -> Result<Self, Error> {
+        Ok(Self::of_layers("amd64", Map::new(), Layer::base(package_yaml)?, None))
+    }
+
+    fn of_layers(
+        architecture: &'static str,
+        mut container: Map,
+        base: Layer,
+        runtime: Option<Layer>,
+    ) -> Self {
+        // Docker's archives have no layer annotations, so `crossplane xpkg push` restores them from this.
+        container.child("Labels").insert(format!("{XPKG}:{}", base.blob.digest), "base");
+        let marked = base.blob.descriptor(map! {"annotations" => map! {XPKG => "base"}});
+        let descriptors: Value = std::iter::once(marked)
+            .chain(runtime.iter().map(|layer| layer.blob.descriptor(Map::new())))
+            .collect();
+        let (layers, diff_ids): (Vec<_>, Vec<_>) =
+            std::iter::once(base).chain(runtime).map(|layer| (layer.blob, layer.diff_id)).unzip();
         let config = map! {
             "architecture" => architecture,
             "os" => "linux",
-            "config" => container(&base.blob, &libraries),
-            "rootfs" => map! {"type" => "layers", "diff_ids" => Value::from_iter([base.diff_id, runtime.diff_id])},
+            "config" => container,
+            "rootfs" => map! {"type" => "layers", "diff_ids" => Value::from_iter(diff_ids)},
         };
         let config = Blob::json(IMAGE_CONFIG_MEDIA_TYPE, config);
         let manifest = map! {
             "schemaVersion" => 2,
             "mediaType" => OCI_IMAGE_MEDIA_TYPE,
             "config" => config.descriptor(Map::new()),
-            "layers" => Value::from_iter([
-                base.blob.descriptor(map! {"annotations" => map! {XPKG => "base"}}),
-                runtime.blob.descriptor(Map::new()),
-            ]),
+            "layers" => descriptors,
         };
-        let manifest = Blob::json(OCI_IMAGE_MEDIA_TYPE, manifest);
-        Ok(Self { architecture, layers: [base.blob, runtime.blob], config, manifest })
+        Self { architecture, layers, config, manifest: Blob::json(OCI_IMAGE_MEDIA_TYPE, manifest) }
     }
 
     /// What the manifest refers to.
@@ -74,7 +89,7 @@ fn runtime_files(program: &Binary, libraries: &[Binary]) -> Files {
     libraries.chain([("tenon".into(), program.bytes.clone())]).collect()
 }
 
-fn container(base: &Blob, libraries: &[Binary]) -> Map {
+fn container(libraries: &[Binary]) -> Map {
     // The image has no ld.so.cache, and the program has left the folder that `$ORIGIN` stood for.
     let mut folders: Vec<_> =
         libraries.iter().filter_map(|library| library.path.parent()).map(Path::to_string_lossy).collect();
@@ -88,8 +103,6 @@ fn container(base: &Blob, libraries: &[Binary]) -> Map {
         "Env" => Value::from_iter(library_path),
         "ExposedPorts" => map! {"8080/tcp" => Map::new(), "9443/tcp" => Map::new()},
         "Labels" => map! {
-            // Docker's archives have no layer annotations, so `crossplane xpkg push` restores them from this.
-            format!("{XPKG}:{}", base.digest) => "base",
             "org.opencontainers.image.title" => metadata::NAME,
             "org.opencontainers.image.version" => metadata::VERSION,
         },
@@ -103,6 +116,11 @@ struct Layer {
 }
 
 impl Layer {
+    fn base(package_yaml: String) -> Result<Self, Error> {
+        let files = Files::from([("package.yaml".into(), package_yaml.into())]);
+        Self::of(&files, tarball::READABLE).map_err(Error::Layer)
+    }
+
     fn of(files: &Files, mode: u32) -> io::Result<Self> {
         let mut tar = Vec::new();
         tarball::write(&mut tar, files, mode)?;

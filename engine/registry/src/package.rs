@@ -6,10 +6,13 @@ use tenon_value::{Value, map};
 use crate::binary::Binary;
 use crate::blob::Blob;
 use crate::image::Image;
-use crate::{Destination, Error, InputCrds, archive, push};
+use crate::metadata::{NAME, VERSION};
+use crate::{Destination, Error, InputCrds, archive, push, safe_name};
 
-/// `function-tenon`, for one architecture or several.
+/// `function-tenon` for one architecture or several, or a Configuration.
 pub struct Package {
+    /// What an archive calls it: a repository and a tag.
+    pub(crate) name: (String, String),
     pub(crate) images: Vec<Image>,
     /// What a tag points at: the only image's manifest, or an index of all.
     pub(crate) root: Blob,
@@ -36,7 +39,17 @@ impl Package {
             [only] => only.manifest.clone(),
             several => index(several.iter().map(Image::descriptor).collect()),
         };
-        Ok(Self { images, root })
+        Ok(Self { name: (NAME.into(), format!("v{VERSION}")), images, root })
+    }
+
+    /// A Configuration, from its `package.yaml`.
+    pub fn configuration(name: &str, package_yaml: String) -> Result<Self, Error> {
+        let image = Image::of_definitions(package_yaml)?;
+        Ok(Self {
+            name: (safe_name(name), "latest".into()),
+            root: image.manifest.clone(),
+            images: vec![image],
+        })
     }
 
     /// The digest that a registry knows the package by.

@@ -49,7 +49,8 @@ impl Path {
     }
 
     /// What is left of this path after so many steps.
-    pub(crate) fn without_first(&self, steps: usize) -> Self {
+    #[must_use]
+    pub fn without_first(&self, steps: usize) -> Self {
         Self(self.0.iter().skip(steps).cloned().collect())
     }
 

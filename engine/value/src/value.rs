@@ -151,6 +151,21 @@ impl std::ops::Index<&str> for Map {
     }
 }
 
+/// Equal values hash alike.
+impl std::hash::Hash for Value {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        std::mem::discriminant(self).hash(state);
+        match self {
+            Self::Null | Self::Float(_) => {}
+            Self::Bool(truth) => truth.hash(state),
+            Self::Int(number) => number.hash(state),
+            Self::String(text) => text.hash(state),
+            Self::List(items) => items.as_slice().hash(state),
+            Self::Map(map) => map.iter().for_each(|entry| entry.hash(state)),
+        }
+    }
+}
+
 impl From<bool> for Value {
     fn from(value: bool) -> Self {
         Self::Bool(value)

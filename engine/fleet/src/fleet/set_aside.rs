@@ -46,7 +46,8 @@ impl SetAside {
             (Part::Schemas, &sources.required_schemas),
             (Part::Required, &sources.required),
         ];
-        let given = given.into_iter().flat_map(|(part, paths)| paths.iter().map(move |path| (part, path)));
+        let given =
+            given.into_iter().flat_map(|(part, paths)| paths.iter().map(move |path| (part, path.clone())));
         let others = given.chain(folders.paths().map(|path| (Part::Templates, path)));
         Self {
             rendered: sources.paths.iter().filter_map(|path| path.canonicalize().ok()).collect(),

@@ -69,6 +69,9 @@ impl Capability {
         "REQUIRED_SCHEMAS",
     ];
 
+    /// The sender reads [`Requirements::resources`](super::Requirements::resources).
+    pub const REQUIRED_RESOURCES: Self = Self(2);
+
     /// All that tenon supports when it plays Crossplane's part.
     pub fn all() -> Vec<Self> {
         (1..Self::NAMES.len() as i32).map(Self).collect()

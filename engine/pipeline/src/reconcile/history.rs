@@ -45,7 +45,8 @@ impl<'a> History<'a> {
         let (ours, theirs) = steps.take_while(|(ours, theirs)| has(ours) && !has(theirs)).last()?;
         let runs = ours.findings.template.as_ref().zip(theirs.findings.template.as_ref());
         let condition = runs.and_then(|(ours, theirs)| ours.why_not_in(theirs, resource));
-        condition.or_else(|| Some(ours.step.origin.field(&["step"])))
+        let decider = || ours.findings.deciders.get(resource).map(|origin| origin.field(&[]));
+        condition.or_else(decider).or_else(|| Some(ours.step.origin.field(&["step"])))
     }
 }
 

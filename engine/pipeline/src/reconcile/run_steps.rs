@@ -6,11 +6,12 @@ use sha2::{Digest, Sha256};
 use tenon_value::{Diagnostic, Map, Object, Path, Str};
 
 use super::{Event, Pass};
-use crate::offline_host::OfflineHost;
+use crate::offline_host::offline_host;
 use crate::protocol::{
     Capability, FunctionCondition, FunctionResult, Request, RequestMeta, Requirements, Resource,
     ResourceSelector, Response, SchemaSelector, SecretData, Severity, State,
 };
+use crate::steps::Builtin;
 use crate::{Call, Findings, PipelineStep, Secrets, Store};
 
 /// How often Crossplane calls a step whose requirements keep changing.
@@ -59,7 +60,7 @@ impl<'a> Pass<'a, '_> {
             self.fulfil(step, fulfilled.as_ref().unwrap_or(&Requirements::default()), request)?;
             // A call that lacks its requirements warns of things that the next will not.
             let (mut host, mut findings) = (
-                OfflineHost::new(seed, self.surroundings.deadline),
+                offline_host(seed, self.surroundings.deadline),
                 Findings { is_quiet: self.circumstances.is_quiet, ..Findings::default() },
             );
             let mut call = Call {
@@ -139,7 +140,10 @@ impl<'a> Pass<'a, '_> {
                     format!("the OpenAPI schema of {kind} is unusable: {error}"),
                 )
             };
-            Ok((name.clone(), schema.map_err(invalid)?))
+            Ok((
+                name.clone(),
+                schema.map_err(invalid)?.or_else(|| self.schema_for_guard(step, api_version, kind)),
+            ))
         };
         request.extra_resources = asked.extra_resources.iter().map(resources).collect();
         request.required_resources =
@@ -151,6 +155,14 @@ impl<'a> Pass<'a, '_> {
             .map(schema)
             .collect::<Result<_, Diagnostic>>()?;
         Ok(())
+    }
+
+    /// A Guard also gets schemas from the loaded CRDs. Other steps get just what Crossplane's CLI gives them.
+    fn schema_for_guard(&self, step: &PipelineStep, api_version: &str, kind: &str) -> Option<Map> {
+        let plane = self.circumstances.plane.filter(|_| Builtin::is_guard(step.input.as_ref()))?;
+        let crd = plane.crd(&tenon_value::map! { "apiVersion" => api_version, "kind" => kind })?;
+        let version = crd.served_versions().find(|served| api_version.rsplit('/').next() == Some(served))?;
+        crd.written_schema(version)?.as_map().cloned()
     }
 
     fn record(

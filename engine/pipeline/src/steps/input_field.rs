@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use tenon_value::{Diagnostic, Path, Severity};
+use tenon_value::{Diagnostic, Origin, Path, Severity};
 
 use crate::Call;
 
@@ -13,6 +13,10 @@ pub struct InputField(Path);
 impl InputField {
     pub fn of(fields: &[&str]) -> Self {
         Self(Path::of(fields))
+    }
+
+    pub fn at(path: Path) -> Self {
+        Self(path)
     }
 
     pub fn field(&self, name: &str) -> Self {
@@ -29,11 +33,16 @@ impl InputField {
     }
 
     pub fn error(&self, code: &'static str, message: impl Display, call: &Call<'_>) -> Diagnostic {
-        self.diagnostic(Severity::Error, code, message, call)
+        self.error_in(code, message, call.input_origin)
+    }
+
+    /// Like [`Self::error`], where only the input's origin is at hand.
+    pub fn error_in(&self, code: &'static str, message: impl Display, origin: Option<&Origin>) -> Diagnostic {
+        self.diagnostic(Severity::Error, code, message, origin)
     }
 
     pub fn warn(&self, code: &'static str, message: impl Display, call: &mut Call<'_>) {
-        call.warn(|call| self.diagnostic(Severity::Warning, code, message, call));
+        call.warn(|call| self.diagnostic(Severity::Warning, code, message, call.input_origin));
     }
 
     /// Warns if the field holds a word that is none of the known ones, which upstream lets pass.
@@ -41,7 +50,7 @@ impl InputField {
         if !word.is_empty() && !known.contains(&word) {
             call.warn(|call| {
                 let message = format_args!("this is not {}, so {effect}", known.join(" or "));
-                self.diagnostic(Severity::Warning, "ignored-setting", message, call)
+                self.diagnostic(Severity::Warning, "ignored-setting", message, call.input_origin)
                     .suggest(word, known.iter().copied())
             });
         }
@@ -52,9 +61,9 @@ impl InputField {
         severity: Severity,
         code: &'static str,
         message: impl Display,
-        call: &Call<'_>,
+        origin: Option<&Origin>,
     ) -> Diagnostic {
         Diagnostic::new(severity, code, format!("`{}`: {message}", self.0))
-            .at(call.input_origin.map(|origin| origin.locate(&self.0)))
+            .at(origin.map(|origin| origin.locate(&self.0)))
     }
 }

@@ -4,16 +4,25 @@ mod auto_ready;
 mod environment_configs;
 mod extra_resources;
 mod go_template;
+mod guard;
 mod input;
 mod input_field;
 mod patch_and_transform;
 mod required;
 mod sequencer;
+mod wasm;
+pub(crate) mod template;
+
+use std::sync::Arc;
 
 use tenon_value::{Diagnostic, Map, Object};
 
 pub use go_template::TemplateSource;
-pub(crate) use go_template::{TemplateRun, written_templates};
+pub(crate) use go_template::{TemplateRun, diagnose_template, written_templates};
+pub(crate) use guard::check_input as check_guard;
+pub use template::template_files;
+pub(crate) use wasm::check as check_wasm;
+pub use wasm::{Module, ModuleLimits, ModuleRun, Sandbox};
 
 use crate::protocol::{Request, Response};
 use crate::{Call, Secrets, TemplateFiles};
@@ -34,20 +43,31 @@ pub enum Builtin {
     Sequencer,
     /// function-patch-and-transform.
     PatchAndTransform,
+    /// Our `Template`.
+    Template,
+    /// Our `Wasm`, and function-wasm.
+    Wasm,
+    /// Our `Guard`.
+    Guard,
     /// function-tenon, which stands for all the others and goes by the request.
     ByRequest,
 }
 
 /// Each function's name, as packages and Functions spell it, and the API group of its input.
-const KNOWN: [(Builtin, &str, &str); 7] = [
+const KNOWN: [(Builtin, &str, &str); 8] = [
     (Builtin::GoTemplate, "go-templating", "gotemplating.fn.crossplane.io"),
     (Builtin::AutoReady, "auto-ready", "autoready.fn.crossplane.io"),
     (Builtin::EnvironmentConfigs, "environment-configs", "environmentconfigs.fn.crossplane.io"),
     (Builtin::ExtraResources, "extra-resources", "extra-resources.fn.crossplane.io"),
     (Builtin::Sequencer, "sequencer", "sequencer.fn.crossplane.io"),
     (Builtin::PatchAndTransform, "patch-and-transform", "pt.fn.crossplane.io"),
+    (Builtin::Wasm, "function-wasm", "wasm.fn.crossplane.io"),
     (Builtin::ByRequest, "function-tenon", "tenon.fn.crossplane.io"),
 ];
+
+/// The kinds of our own inputs.
+const OWN: [(Builtin, &str); 3] =
+    [(Builtin::Template, "Template"), (Builtin::Wasm, "Wasm"), (Builtin::Guard, "Guard")];
 
 impl Builtin {
     /// Recognises a step by its Function's package, else by its input, else by the Function's name.
@@ -59,12 +79,18 @@ impl Builtin {
         by_package.or_else(|| Self::by_input(input?)).or_else(|| Self::by_name(function_name))
     }
 
+    pub(crate) fn is_guard(input: Option<&Map>) -> bool {
+        input.and_then(Self::by_input) == Some(Self::Guard)
+    }
+
     fn by_name(name: &str) -> Option<Self> {
         KNOWN.iter().find(|(_, known, _)| name.contains(known)).map(|(builtin, ..)| *builtin)
     }
 
     fn by_input(input: &Map) -> Option<Self> {
-        KNOWN.iter().find(|(.., group)| input.group() == *group).map(|(builtin, ..)| *builtin)
+        let (builtin, ..) = KNOWN.iter().find(|(.., group)| input.group() == *group)?;
+        let own = OWN.iter().find(|(_, kind)| *builtin == Self::ByRequest && input.kind() == *kind);
+        Some(own.map_or(*builtin, |(own, _)| *own))
     }
 }
 
@@ -89,7 +115,9 @@ impl Default for Settings {
 pub struct Builtins {
     settings: Settings,
     programs: go_template::Programs,
+    plans: template::Plans,
     sequences: sequencer::Compiled,
+    sandbox: Option<Arc<dyn Sandbox>>,
 }
 
 impl Default for Builtins {
@@ -103,14 +131,22 @@ impl Builtins {
     pub fn new(settings: Settings) -> Self {
         Self {
             programs: go_template::Programs::new(settings.cache_bytes),
+            plans: template::Plans::new(settings.cache_bytes),
             sequences: Default::default(),
+            sandbox: None,
             settings,
         }
     }
 
+    /// The same, with a sandbox for `Wasm` steps, which fail without one.
+    #[must_use]
+    pub fn with_sandbox(self, sandbox: Arc<dyn Sandbox>) -> Self {
+        Self { sandbox: Some(sandbox), ..self }
+    }
+
     /// How much memory the compiled templates take.
     pub fn cache_bytes(&self) -> u64 {
-        self.programs.bytes()
+        self.programs.bytes() + self.plans.bytes()
     }
 
     /// Runs a step. An error is what the protocol calls a fatal result. No message holds a secret.
@@ -128,6 +164,9 @@ impl Builtins {
             Builtin::ExtraResources => extra_resources::run(request, call),
             Builtin::Sequencer => sequencer::run(&self.sequences, request, call),
             Builtin::PatchAndTransform => patch_and_transform::run(request, self.settings.ttl, call),
+            Builtin::Template => template::run(self, request, files, call),
+            Builtin::Wasm => wasm::run(self, request, files, call),
+            Builtin::Guard => guard::run(request, self.settings.ttl, call),
             Builtin::GoTemplate | Builtin::ByRequest => go_template::run(self, request, files, call),
         });
         let stores = call.stores;
@@ -152,7 +191,8 @@ fn choose(builtin: Builtin, request: &Request, files: &dyn TemplateFiles) -> Res
             Some(Builtin::ByRequest) => Err(Diagnostic::error(
                 "invalid-input",
                 format!("tenon has no step of the kind `{}`", input.kind()),
-            )),
+            )
+            .suggest(input.kind(), OWN.map(|(_, kind)| kind))),
             known => Ok(known.unwrap_or(Builtin::GoTemplate)),
         },
         None if files.default_folder().is_some() => Ok(Builtin::GoTemplate),

@@ -42,6 +42,8 @@ pub struct View {
 #[derive(Clone)]
 pub struct Resource<'a> {
     pub desired: Map,
+    /// The API server's record of which fields were applied, where a step will read that.
+    pub managed_fields: Option<Value>,
     /// The pass in which it was first desired.
     pub pass: usize,
     pub life: Life<'a>,
@@ -68,6 +70,12 @@ pub struct Provided {
 pub enum Blip {
     Unready,
     Absent,
+}
+
+impl Resource<'_> {
+    pub fn new(desired: Map, pass: usize) -> Self {
+        Self { desired, managed_fields: None, pass, life: Life::Unattended, blip: None }
+    }
 }
 
 impl<'a> Node<'a> {
@@ -98,7 +106,7 @@ impl<'a> Node<'a> {
     /// and it may be their connection details or outputs that the pipeline lacks.
     pub fn adopt_given(&mut self, pass: usize) {
         for (&name, &given) in self.given_by_name.iter().filter(|_| self.last.is_none()) {
-            let resource = Resource { desired: given.clone(), pass, life: Life::Unattended, blip: None };
+            let resource = Resource::new(given.clone(), pass);
             self.resources.entry(name.into()).or_insert(resource);
         }
     }
@@ -161,13 +169,16 @@ impl<'a> Node<'a> {
         view.secrets
             .extend(world.reach.converge.then(|| self.published(self.composite.object(), world)).flatten());
         for (name, resource) in self.resources.iter().filter(|(name, _)| !name.is_empty()) {
-            let (object, secret) = match &resource.life {
+            let (mut object, secret) = match &resource.life {
                 Life::Unattended => continue,
                 Life::Provided(provided) => (provided.object.clone(), provided.simulated.secret.clone()),
                 Life::Nested(child) => {
                     (self.as_observed(name, child), child.published(&resource.desired, world))
                 }
             };
+            if let Some(record) = &resource.managed_fields {
+                object.child("metadata").insert("managedFields", record.clone());
+            }
             let object = match resource.blip {
                 None => Some(object),
                 Some(Blip::Unready) => Some(simulate::unready(&object)),

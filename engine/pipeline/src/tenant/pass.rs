@@ -10,6 +10,7 @@ use super::World;
 use super::nesting::{self, Ancestor};
 use super::node::{Life, Node, Resource};
 use crate::reconcile::{Circumstances, Reconciliation, reconcile_in};
+use crate::steps::template;
 use crate::{Store, Surroundings};
 
 /// How many resources one tenant may have.
@@ -107,6 +108,7 @@ impl<'p, 'a> Pass<'p, 'a> {
             resources: &node.view.resources,
             objects: self.objects,
             schemas,
+            plane: Some(self.world.plane),
             valid: node.last.as_deref().map_or(&[], Reconciliation::valid),
             is_quiet: self.log.is_quiet,
         };
@@ -133,13 +135,14 @@ impl<'p, 'a> Pass<'p, 'a> {
         self.log.used_randomness |= now.reconciled.used_randomness;
         let mut earlier = std::mem::take(&mut node.resources);
         let mut resources = BTreeMap::new();
+        let reads_record =
+            self.world.reach.converge && now.composition.steps().iter().any(template::may_hold);
         for (name, desired) in now.names.iter().zip(&now.reconciled.composed) {
-            let fresh =
-                || Resource { desired: Map::new(), pass: self.number, life: Life::Unattended, blip: None };
-            let mut resource = earlier.remove(name).unwrap_or_else(fresh);
+            let mut resource = earlier.remove(name).unwrap_or_else(|| Resource::new(Map::new(), self.number));
             if resource.desired != *desired || node.last.is_none() {
                 resource.life = self.life_of(desired, name, resource.life, node, &now)?;
                 resource.desired = desired.clone();
+                resource.managed_fields = reads_record.then(|| template::record_of(desired));
             }
             resources.insert(name.clone(), resource);
         }

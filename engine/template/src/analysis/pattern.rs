@@ -23,6 +23,16 @@ impl Pattern {
         Self::any().then(&end.into())
     }
 
+    /// A name that is computed but for its start and its end.
+    pub fn between(start: &str, end: &str) -> Self {
+        Self::from(start).then(&Self::ending_in(end))
+    }
+
+    /// A name in which each `*` stands for any text.
+    pub fn glob(name: &str) -> Self {
+        name.replace('*', "\0").as_str().into()
+    }
+
     pub(super) fn push(&mut self, c: char) {
         if c == ANY || self.0.len() >= MAX_BYTES { self.push_any() } else { self.0.push(c) }
     }
@@ -54,7 +64,7 @@ impl Pattern {
     }
 
     /// Whether some name fits both.
-    pub(super) fn overlaps(&self, other: &Self) -> bool {
+    pub fn overlaps(&self, other: &Self) -> bool {
         match (self.exact(), other.exact()) {
             (Some(name), _) => other.matches(name),
             (_, Some(name)) => self.matches(name),

@@ -3,9 +3,10 @@
 use tenon_value::yaml::scalar::Timestamp;
 use tenon_value::{Map, Object, Value};
 
-pub fn is_healthy(object: &Map) -> bool {
+/// Nothing for any other kind.
+pub fn health_of(object: &Map) -> Option<bool> {
     let check: fn(&Map, &Value) -> bool = match (object.api_version(), object.kind()) {
-        ("v1", "ConfigMap" | "Namespace" | "Secret" | "ServiceAccount") => return true,
+        ("v1", "ConfigMap" | "Namespace" | "Secret" | "ServiceAccount") => return Some(true),
         ("v1", "PersistentVolumeClaim") => |_, status| status["phase"].text() == "Bound",
         ("v1", "Pod") => pod,
         ("v1", "Service") => {
@@ -21,9 +22,9 @@ pub fn is_healthy(object: &Map) -> bool {
         ("batch/v1", "Job") => {
             |_, status| first_true(status, &["Complete", "Failed", "Suspended"]) == Some("Complete")
         }
-        _ => return false,
+        _ => return None,
     };
-    check(object, &object["status"])
+    Some(check(object, &object["status"]))
 }
 
 fn count(value: &Value) -> Option<i64> {

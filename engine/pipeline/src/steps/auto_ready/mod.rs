@@ -8,6 +8,8 @@ use serde::Deserialize;
 use tenon_value::go::duration;
 use tenon_value::{Diagnostic, Map};
 
+pub use health::health_of;
+
 use super::input::{self, Metadata};
 use crate::protocol::{Ready, Request, Response, SecretData};
 use crate::{Call, read_conditions};
@@ -53,12 +55,10 @@ pub fn run(request: &Request, default_ttl: i64, call: &mut Call<'_>) -> Result<R
 }
 
 fn is_ready(object: &Map) -> bool {
-    let has_ready_condition = || {
-        let conditions = read_conditions(&object["status"]).unwrap_or_default();
-        conditions
-            .iter()
-            .find(|condition| condition.kind == "Ready")
-            .is_some_and(|ready| ready.status == "True")
-    };
-    health::is_healthy(object) || has_ready_condition()
+    health_of(object) == Some(true) || has_ready_condition(object)
+}
+
+pub fn has_ready_condition(object: &Map) -> bool {
+    let conditions = read_conditions(&object["status"]).unwrap_or_default();
+    conditions.iter().find(|condition| condition.kind == "Ready").is_some_and(|ready| ready.status == "True")
 }

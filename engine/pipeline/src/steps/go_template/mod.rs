@@ -16,10 +16,10 @@ use tenon_value::{Diagnostic, Path};
 
 pub use programs::Programs;
 pub use run::TemplateRun;
-pub use source::TemplateSource;
+pub use source::{TemplateSource, diagnose_template};
 
 use super::Builtins;
-use crate::offline_host::OfflineHost;
+use crate::offline_host::offline_host;
 use crate::protocol::{Request, Response};
 use crate::{Call, PipelineStep, TemplateFiles};
 use desired::Desired;
@@ -32,7 +32,7 @@ pub fn written_templates(
     files: &dyn TemplateFiles,
 ) -> Result<Option<(Arc<TemplateSource>, Delimiters)>, Diagnostic> {
     let request = Request { input: step.input.clone(), ..Request::default() };
-    let (mut host, origin) = (OfflineHost::new([0; 32], None), step.origin.child(&Path::of(&["input"])));
+    let (mut host, origin) = (offline_host([0; 32], None), step.origin.child(&Path::of(&["input"])));
     let mut call = Call::new(&mut host);
     call.input_origin = Some(&origin);
     let input: Input<'_> = super::input::read(&request, &call)?;

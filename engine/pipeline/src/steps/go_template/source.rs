@@ -1,7 +1,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use tenon_template::{Error, ErrorKind};
+use tenon_template::{Error, ErrorKind, Span};
 use tenon_value::{Diagnostic, Location, Origin, Path, Source, Str};
 
 const SEPARATOR: &str = "\n---\n";
@@ -86,17 +86,21 @@ impl TemplateSource {
     }
 
     pub(crate) fn diagnose(&self, error: &Error, input_origin: Option<&Origin>) -> Diagnostic {
-        let code = match error.kind {
-            ErrorKind::Syntax => "template-syntax",
-            ErrorKind::Failed => "template-fail",
-            ErrorKind::Limit(_) => "limit",
-            _ => "template-error",
-        };
-        let mut diagnostic =
-            Diagnostic::error(code, &error.message).at(self.locate(error.span.range(), input_origin));
-        diagnostic.help.clone_from(&error.help);
-        error.callers.iter().fold(diagnostic, |diagnostic, caller| {
-            diagnostic.label(self.locate(caller.range(), input_origin), "called from here")
-        })
+        diagnose_template(error, |span| self.locate(span.range(), input_origin))
     }
+}
+
+pub fn diagnose_template(error: &Error, locate: impl Fn(Span) -> Option<Location>) -> Diagnostic {
+    let code = match error.kind {
+        ErrorKind::Syntax => "template-syntax",
+        ErrorKind::Failed => "template-fail",
+        ErrorKind::Limit(_) => "limit",
+        _ => "template-error",
+    };
+    let mut diagnostic = Diagnostic::error(code, &error.message).at(locate(error.span));
+    diagnostic.help.clone_from(&error.help);
+    error
+        .callers
+        .iter()
+        .fold(diagnostic, |diagnostic, &caller| diagnostic.label(locate(caller), "called from here"))
 }

@@ -1,20 +1,48 @@
+mod configuration;
+
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{ArgGroup, Args};
 use tenon_registry::{Destination, Error, InputCrds, Package};
 
 use crate::Status;
+use crate::arguments::key_and_value;
 use crate::report::Reporter;
 
 const DEFAULT_FILE: &str = "function-tenon.xpkg";
 
-/// Build the function-tenon package for Crossplane, and print its digest.
+const EXAMPLES: &str = "\
+Examples:
+  tenon package --push registry.example.org/platform/function-tenon:v0.1.0
+  tenon package --configuration --push registry.example.org/platform/apis:v1.4.0
+  tenon package apis/ --output bundled.yaml";
+
+/// Build a package for Crossplane, and print its digest: function-tenon, or your own XRDs and Compositions.
 ///
-/// Needs no Docker. The same binaries give the same bytes.
+/// A Composition gets its template files, libraries and modules inside it. Needs no Docker. The same inputs
+/// give the same bytes.
 #[derive(Args)]
+#[command(after_help = EXAMPLES, group = ArgGroup::new("definitions").multiple(true))]
 pub struct PackageCommand {
-    /// The file to write. Without --push, the default is function-tenon.xpkg.
+    /// XRDs and Compositions to make a Configuration of: files, folders or a project.
+    #[arg(group = "definitions")]
+    paths: Vec<PathBuf>,
+
+    /// Make a Configuration of the nearest project.
+    #[arg(long, group = "definitions")]
+    configuration: bool,
+
+    /// The Configuration's name, in place of the one in its crossplane.yaml.
+    #[arg(long, requires = "definitions")]
+    name: Option<String>,
+
+    /// Where a Function's templates are, for a GoTemplate with a FileSystem source.
+    #[arg(long, value_name = "FUNCTION=DIR", value_parser = key_and_value, requires = "definitions")]
+    templates: Vec<(String, String)>,
+
+    /// The file to write; without --push, NAME.xpkg by default. For a Configuration, a .yaml file or `-` gets
+    /// the bundled definitions as plain YAML.
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 
@@ -23,24 +51,31 @@ pub struct PackageCommand {
     push: Option<String>,
 
     /// A Linux build of tenon to package instead of this one. Repeat it for several architectures.
-    #[arg(long, value_name = "PATH")]
+    #[arg(long, value_name = "PATH", conflicts_with = "definitions")]
     binary: Vec<PathBuf>,
 
-    /// Leave out the GoTemplate CRD, for a Crossplane in which function-go-templating already owns it.
-    #[arg(long)]
+    /// Leave out the CRDs of the steps' inputs, for a Crossplane in which function-go-templating already owns one.
+    #[arg(long, conflicts_with = "definitions")]
     no_input_crds: bool,
 }
 
 impl PackageCommand {
     pub fn run(&self) -> Status {
+        if self.configuration || !self.paths.is_empty() {
+            return self.package_configuration();
+        }
         match self.deliver() {
             Ok(package) => Reporter::default().finish(writeln!(io::stdout(), "{}", package.digest())),
             Err(error) => Reporter::default().cannot_run("cannot-package", error.to_string()),
         }
     }
 
+    fn destination(&self) -> Result<Option<Destination>, Error> {
+        self.push.as_deref().map(str::parse).transpose()
+    }
+
     fn deliver(&self) -> Result<Package, Error> {
-        let destination: Option<Destination> = self.push.as_deref().map(str::parse).transpose()?;
+        let destination = self.destination()?;
         let crds = if self.no_input_crds { InputCrds::Omitted } else { InputCrds::Included };
         let binaries = self.binaries()?;
         let package = Package::build(&binaries, crds)?;
