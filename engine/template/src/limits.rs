@@ -14,6 +14,10 @@ pub const MAX_CALL_DEPTH: usize = 10_000;
 /// How often `include` may nest the same template. The number is upstream's.
 pub const MAX_INCLUDE_RECURSION: usize = 1_001;
 
+/// How deeply Jinja's macros and included files may nest while running. The number is minijinja's, for which a
+/// macro counts six times, a file ten times and a loop once.
+pub const MAX_JINJA_RECURSION: usize = 500;
+
 /// How much work a render may do. An action, a function call and a visited value are each one step.
 pub const MAX_STEPS: u64 = 10_000_000;
 
@@ -56,6 +60,12 @@ pub enum Limit {
         "a template includes itself more than the limit of {MAX_INCLUDE_RECURSION} times; is the recursion endless?"
     )]
     IncludeRecursion,
+    #[error("blocks, brackets or operators nest deeper than Jinja's limit")]
+    JinjaNesting,
+    #[error("macros or files use each other deeper than Jinja's limit; is the recursion endless?")]
+    JinjaRecursion,
+    #[error("`tpl` runs within `tpl` deeper than the limit of {MAX_TPL_DEPTH}; is the recursion endless?")]
+    Tpl,
     #[error("a value nests deeper than the limit of {MAX_DEPTH}; does a map contain itself?")]
     ValueDepth,
     #[error("the template takes more than the limit of {MAX_STEPS} steps")]

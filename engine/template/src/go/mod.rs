@@ -9,7 +9,7 @@ use tenon_value::Value;
 
 use crate::data::{CycleBreaker, Val};
 use crate::{Decisions, Error, Host, Rendered, meter};
-pub(crate) use eval::{count_problem, with_stack};
+pub(crate) use eval::{constant, count_problem, with_stack};
 use syntax::UnknownFunctions;
 use syntax::ast::Definition;
 

@@ -32,7 +32,8 @@ use std::ops::Range;
 use tenon_value::{Map, Str, Value};
 
 pub use crate::decisions::{Arm, Branch};
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::limits::Limit;
 use crate::{Decisions, Host, Span, meter};
 pub use document::{Document, Oddity};
 use output::Output;
@@ -64,7 +65,11 @@ pub fn function_names() -> impl Iterator<Item = &'static str> {
 }
 
 /// All the pieces of one step, compiled.
-pub struct Suite(Compiled);
+pub struct Suite {
+    compiled: Compiled,
+    /// Where each piece is.
+    spans: Vec<Span>,
+}
 
 enum Compiled {
     Jinja(Box<jinja::Suite>),
@@ -75,15 +80,18 @@ impl Suite {
     /// Compiles the pieces. A [`Span`] is an offset into their texts laid end to end, each followed by `\n`.
     pub fn compile(dialect: Dialect, pieces: &[Piece]) -> Result<Self> {
         let sources = Sources::new(pieces)?;
-        Ok(Self(match dialect {
+        let ranges = (0..pieces.len()).map(|piece| sources.range(piece));
+        let spans = ranges.map(|range| Span::new(range.start, range.end)).collect();
+        let compiled = match dialect {
             Dialect::Jinja => Compiled::Jinja(Box::new(jinja::Suite::compile(sources)?)),
             Dialect::Go => Compiled::Go(go::Suite::compile(sources)?),
-        }))
+        };
+        Ok(Self { compiled, spans })
     }
 
     /// About how much memory this takes.
     pub fn footprint(&self) -> usize {
-        match &self.0 {
+        match &self.compiled {
             Compiled::Jinja(suite) => suite.footprint(),
             Compiled::Go(suite) => suite.footprint(),
         }
@@ -91,7 +99,7 @@ impl Suite {
 
     /// Every way that a condition or a loop can go. [`Decisions::taken`] tells which ways they went.
     pub fn branches(&self) -> Vec<Branch> {
-        match &self.0 {
+        match &self.compiled {
             Compiled::Jinja(suite) => suite.branches(),
             Compiled::Go(suite) => suite.branches(),
         }
@@ -104,11 +112,11 @@ impl Suite {
         meter::reset(host.deadline());
         let names = std::mem::take(&mut scope.names);
         let state = State::new(scope, host.fork());
-        let running = match &self.0 {
+        let running = match &self.compiled {
             Compiled::Jinja(suite) => Running::Jinja(Box::new(suite.start(names, state))),
             Compiled::Go(suite) => Running::Go(Box::new(suite.start(names, state))),
         };
-        Session { running, host }
+        Session { running, host, spans: &self.spans, written: 0, evaluated: 0 }
     }
 }
 
@@ -133,6 +141,10 @@ pub struct Scope {
 pub struct Session<'a> {
     running: Running<'a>,
     host: &'a mut dyn Host,
+    spans: &'a [Span],
+    /// About how many bytes the documents and texts so far take, and how many the values of expressions.
+    written: usize,
+    evaluated: usize,
 }
 
 enum Running<'a> {
@@ -151,20 +163,26 @@ impl Session<'_> {
 
     /// The value of a [`Role::Expression`].
     pub fn evaluate(&mut self, piece: usize) -> Result<Value> {
-        match &mut self.running {
+        let value = match &mut self.running {
             Running::Jinja(session) => session.evaluate(piece),
             Running::Go(session) => session.evaluate(piece),
-        }
+        }?;
+        // It may be bound to a name and built on by the next expression.
+        self.evaluated += values::weigh(&value, 0).map_err(|limit| self.limit(limit, piece))?;
+        meter::allow_memory(self.evaluated).map_err(|limit| self.limit(limit, piece))?;
+        Ok(value)
     }
 
     /// The text of a [`Role::Text`].
     pub fn text(&mut self, piece: usize) -> Result<Str> {
-        self.render(piece)?.fill()
+        let text = self.render(piece)?.fill()?;
+        self.count_written(text.len(), piece).map(|()| text)
     }
 
     /// The one document of a [`Role::Yaml`], whose value is null if it wrote none.
     pub fn document(&mut self, piece: usize) -> Result<Document> {
-        Document::read(self.render(piece)?)
+        let document = Document::read(self.render(piece)?)?;
+        self.count_written(document.size, piece).map(|()| document)
     }
 
     /// Ends the call.
@@ -175,6 +193,15 @@ impl Session<'_> {
         };
         self.host.join(&state.host);
         state.into_effects()
+    }
+
+    fn count_written(&mut self, bytes: usize, piece: usize) -> Result<()> {
+        self.written += bytes;
+        meter::allow_text(self.written).map_err(|limit| self.limit(limit, piece))
+    }
+
+    fn limit(&self, limit: Limit, piece: usize) -> Box<Error> {
+        Error::limit(limit, self.spans[piece])
     }
 
     fn render(&mut self, piece: usize) -> Result<Output> {

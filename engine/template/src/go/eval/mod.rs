@@ -11,7 +11,7 @@ use crate::error::{Error, Result, Span};
 use crate::limits::{Limit, MAX_CALL_DEPTH, MAX_INCLUDE_RECURSION};
 use crate::meter::{self, BYTES_PER_STEP, Held};
 use crate::{Decisions, Host, Rendered, format};
-pub use call::count_problem;
+pub use call::{constant, count_problem};
 
 /// How much of included templates' output is kept only so that faults can be traced into them.
 const INCLUDE_TRACE_BYTES: usize = 4 << 20;

@@ -74,12 +74,6 @@ impl<'a> Machine<'a> {
 
     #[inline]
     fn slot(&self, variable: &Variable) -> Result<usize> {
-        variable.slot.map(|slot| self.frame + slot).ok_or_else(|| {
-            Error::runtime(
-                format!("the variable `{}` is not declared here", self.source(variable.span)),
-                variable.span,
-            )
-            .help("declare it with `:=`, outside the block if it is needed there".to_owned())
-        })
+        variable.position(&self.program.source).map(|slot| self.frame + slot)
     }
 }

@@ -76,7 +76,7 @@ impl<'a> Parser<'a> {
         Ok(Some(node))
     }
 
-    fn closed_pipeline(&mut self, max_targets: usize) -> Result<Pipeline> {
+    pub(super) fn closed_pipeline(&mut self, max_targets: usize) -> Result<Pipeline> {
         let pipeline = self.pipeline(max_targets)?;
         self.close()?;
         Ok(pipeline)

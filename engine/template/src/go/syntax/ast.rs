@@ -2,7 +2,7 @@
 
 use ecow::EcoBytes;
 
-use crate::Span;
+use crate::error::{Error, Result, Span};
 use crate::library::Function;
 
 /// A named template, or the file as a whole.
@@ -81,6 +81,20 @@ pub struct Variable {
     /// None where Go's parser knows the name but no such variable exists when the action runs.
     pub slot: Option<usize>,
     pub span: Span,
+}
+
+impl Variable {
+    /// Its slot, or the error for an action that uses it without one.
+    #[inline]
+    pub fn position(&self, source: &str) -> Result<usize> {
+        self.slot.ok_or_else(|| {
+            Error::runtime(
+                format!("the variable `{}` is not declared here", &source[self.span.range()]),
+                self.span,
+            )
+            .help("declare it with `:=`, outside the block if it is needed there".to_owned())
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -7,7 +7,7 @@ use super::ast::{Callee, Command, Field, Literal, Operand, Pipeline, Term, Varia
 use super::lexer::TokenKind;
 use super::{Parser, UnknownFunctions, literal};
 use crate::error::{Error, Result, Span};
-use crate::library;
+use crate::{library, safe};
 
 impl Parser<'_> {
     /// Parses a pipeline up to, but not including, the `}}` or `)` that ends it.
@@ -113,7 +113,7 @@ impl Parser<'_> {
             TokenKind::String => Term::Literal(Literal::String(self.string(span)?)),
             TokenKind::Character => number(literal::character(text))?,
             TokenKind::Number => number(literal::number(text))?,
-            TokenKind::Word => word(text, span, self.unknown_functions)?,
+            TokenKind::Word => word(text, span, self.unknown_functions, self.is_safe)?,
             TokenKind::LeftParenthesis => {
                 self.advance()?;
                 let pipeline = self.nested(|parser| parser.pipeline(1))?;
@@ -145,15 +145,17 @@ impl Parser<'_> {
     }
 }
 
-fn word(word: &str, span: Span, unknown_functions: UnknownFunctions) -> Result<Term> {
+fn word(word: &str, span: Span, unknown_functions: UnknownFunctions, is_safe: bool) -> Result<Term> {
+    let find = if is_safe { safe::functions::find } else { library::function };
     Ok(match word {
         "nil" => Term::Literal(Literal::Nil),
         "true" | "false" => Term::Literal(Literal::Bool(word == "true")),
         "and" => Term::Function(Callee::And),
         "or" => Term::Function(Callee::Or),
         "include" => Term::Function(Callee::Include),
-        _ if let Some(function) = library::function(word) => Term::Function(Callee::Library(function)),
+        _ if let Some(function) = find(word) => Term::Function(Callee::Library(function)),
         _ if unknown_functions == UnknownFunctions::Keep => Term::Function(Callee::Unknown),
+        _ if is_safe => return Err(unknown_safe_function(word, span)),
         _ => return Err(unknown_function(word, span)),
     })
 }
@@ -165,6 +167,18 @@ pub fn unknown_function(name: &str, span: Span) -> Box<Error> {
             Some("that is Helm's; function-go-templating lacks it".to_owned())
         }
         _ => closest(name, library::function_names()).map(|known| format!("did you mean `{known}`?")),
+    };
+    Error::syntax(format!("there is no function `{name}`"), span).help(help)
+}
+
+pub fn unknown_safe_function(name: &str, span: Span) -> Box<Error> {
+    let help = match name {
+        "env" | "expandenv" => return unknown_function(name, span),
+        "lookup" => Some("declare it under the step's `lookups`".to_owned()),
+        "xr" | "spec" | "claim" | "observed" | "environment" | "lookups" | "item" => {
+            Some(format!("did you mean `.{name}`?"))
+        }
+        _ => closest(name, safe::function_names()).map(|known| format!("did you mean `{known}`?")),
     };
     Error::syntax(format!("there is no function `{name}`"), span).help(help)
 }

@@ -42,11 +42,18 @@ pub struct Lexer<'a> {
     at: usize,
     /// The delimiter of the action that is being read.
     open: Option<Span>,
+    /// Whether the source is the inside of one action, which its end closes.
+    is_expression: bool,
 }
 
 impl<'a> Lexer<'a> {
     pub fn new(source: &'a str, delimiters: &'a Delimiters) -> Self {
-        Self { source, delimiters, at: 0, open: None }
+        Self { source, delimiters, at: 0, open: None, is_expression: false }
+    }
+
+    /// Skips to a byte, from which on the source may be an expression with no delimiters around it.
+    pub fn starting_at(self, at: usize, is_expression: bool) -> Self {
+        Self { at, open: is_expression.then(|| Span::new(at, at)), is_expression, ..self }
     }
 
     pub fn token(&mut self) -> Result<Token> {
@@ -129,7 +136,11 @@ impl<'a> Lexer<'a> {
     fn inside_action(&mut self, open: Span) -> Result<Token> {
         let mut spaced = false;
         let first = loop {
-            if let Some(span) = self.close() {
+            if self.is_expression {
+                if self.rest().is_empty() {
+                    return Ok(Token { kind: TokenKind::Close, span: Span::new(self.at, self.at), spaced });
+                }
+            } else if let Some(span) = self.close() {
                 return Ok(Token { kind: TokenKind::Close, span, spaced });
             }
             let next = self
@@ -167,9 +178,13 @@ impl<'a> Lexer<'a> {
 
     fn stray_character(&self, at: usize, character: char, open: Span) -> Box<Error> {
         let since_open = &self.source[open.range().start..at];
-        let help = since_open
-            .contains('\n')
-            .then(|| format!("is a `{}` missing before this?", self.delimiters.right));
+        let help = if self.is_expression {
+            "{}".contains(character).then(|| "an expression has no `{{ }}` around it".to_owned())
+        } else {
+            since_open
+                .contains('\n')
+                .then(|| format!("is a `{}` missing before this?", self.delimiters.right))
+        };
         let message = format!("unexpected `{}` in an action", character.escape_debug());
         Error::syntax(message, Span::new(at, at + character.len_utf8())).help(help)
     }

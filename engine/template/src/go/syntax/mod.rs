@@ -8,12 +8,13 @@ mod literal;
 mod scope;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use super::{Delimiters, Program};
 use crate::error::{Error, Result, Span};
 use crate::limits::{Limit, MAX_NESTING, MAX_SOURCE_BYTES};
 use ast::{Definition, Node};
-pub use expressions::unknown_function;
+pub use expressions::{unknown_function, unknown_safe_function};
 use lexer::{Lexer, Token, TokenKind};
 use scope::Scope;
 
@@ -33,25 +34,36 @@ pub fn parse(
     delimiters: &Delimiters,
     unknown_functions: UnknownFunctions,
 ) -> Result<(Definitions, usize)> {
-    if source.len() > MAX_SOURCE_BYTES {
-        return Err(Error::limit(Limit::Source, Span::default()));
-    }
-    let mut lexer = Lexer::new(source, delimiters);
-    let next = lexer.token()?;
-    let mut parser = Parser {
-        source,
-        lexer,
-        next,
-        scope: Scope::new(),
-        definitions: Definitions::new(),
-        depth: 0,
-        tokens: 0,
-        unknown_functions,
-    };
+    let mut parser = Parser::new(source, Lexer::new(source, delimiters), unknown_functions, false)?;
     let body = parser.top_level()?;
     let root = Definition { body, slots: parser.scope.slots() };
     parser.define(Program::ROOT.into(), root, Span::default())?;
     Ok((parser.definitions, parser.tokens))
+}
+
+/// One piece of a safe template.
+#[derive(Debug)]
+pub struct Part {
+    /// What stands outside its `define`s. That of an expression is one action.
+    pub root: Definition,
+    pub definitions: Definitions,
+    pub tokens: usize,
+}
+
+/// Parses some bytes of a source as a template or an expression that has the functions of safe templates.
+pub fn parse_part(
+    source: &str,
+    bytes: Range<usize>,
+    is_expression: bool,
+    unknown_functions: UnknownFunctions,
+) -> Result<Part> {
+    let (source, delimiters) = (&source[..bytes.end], Delimiters::default());
+    let lexer = Lexer::new(source, &delimiters).starting_at(bytes.start, is_expression);
+    let mut parser = Parser::new(source, lexer, unknown_functions, true)?;
+    let body =
+        if is_expression { vec![Node::Action(parser.closed_pipeline(0)?)] } else { parser.top_level()? };
+    let root = Definition { body, slots: parser.scope.slots() };
+    Ok(Part { root, definitions: parser.definitions, tokens: parser.tokens })
 }
 
 struct Parser<'a> {
@@ -63,9 +75,23 @@ struct Parser<'a> {
     depth: usize,
     tokens: usize,
     unknown_functions: UnknownFunctions,
+    is_safe: bool,
 }
 
 impl<'a> Parser<'a> {
+    fn new(
+        source: &'a str,
+        mut lexer: Lexer<'a>,
+        unknown_functions: UnknownFunctions,
+        is_safe: bool,
+    ) -> Result<Self> {
+        if source.len() > MAX_SOURCE_BYTES {
+            return Err(Error::limit(Limit::Source, Span::default()));
+        }
+        let (next, scope, definitions) = (lexer.token()?, Scope::new(), Definitions::new());
+        Ok(Self { source, lexer, next, scope, definitions, depth: 0, tokens: 0, unknown_functions, is_safe })
+    }
+
     fn advance(&mut self) -> Result<Token> {
         self.tokens += 1;
         Ok(std::mem::replace(&mut self.next, self.lexer.token()?))
@@ -81,6 +107,9 @@ impl<'a> Parser<'a> {
     }
 
     fn unexpected(&self, expected: &str) -> Box<Error> {
+        if self.is_safe && self.next.span.range().is_empty() {
+            return Error::syntax(format!("expected {expected}, but the expression ends"), self.next.span);
+        }
         Error::syntax(
             format!("expected {expected}, found `{}`", self.text(self.next.span).trim()),
             self.next.span,

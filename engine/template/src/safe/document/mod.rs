@@ -1,5 +1,7 @@
 //! Reads what a template wrote as one YAML document, and puts the values in.
 
+mod locate;
+mod oddities;
 mod substitute;
 
 use std::ops::Range;
@@ -11,6 +13,7 @@ use super::output::{Output, PLACEHOLDER};
 use crate::error::{Error, ErrorKind, Result, Span};
 use crate::limits::Limit;
 use crate::meter::{self, BYTES_PER_STEP};
+pub use oddities::Oddity;
 use substitute::Substitution;
 
 /// What a template made, and where each part of it came from.
@@ -18,35 +21,25 @@ use substitute::Substitution;
 pub struct Document {
     /// Its content; null if it has none.
     pub value: Value,
+    /// About how many bytes it takes.
+    pub(super) size: usize,
     output: Output,
     oddities: Vec<Oddity>,
 }
 
-/// Something in a template's own text that YAML reads otherwise than it looks.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Oddity {
-    /// The code of the warning.
-    pub code: &'static str,
-    /// What happens to it.
-    pub message: String,
-    /// What to do about it.
-    pub help: Option<String>,
-    /// Where it is written.
-    pub span: Span,
-}
-
 impl Document {
-    pub(super) fn read(output: Output) -> Result<Self> {
+    pub(super) fn read(mut output: Output) -> Result<Self> {
         // A block scalar at the very end keeps its line break, as when Kubernetes reads it.
-        let mut output = output;
         if !output.text().ends_with('\n') {
             output.raw("\n", trace(&output, output.text().len().saturating_sub(1)..output.text().len()))?;
         }
         meter::work(output.text().len() * 2 / BYTES_PER_STEP)
             .map_err(|limit| Error::limit(limit, trace(&output, 0..1)))?;
         let tree = parse(&output)?;
-        let (value, oddities) = Substitution::new(&output, &tree).run()?;
-        Ok(Self { value, output, oddities })
+        let mut substitution = Substitution::new(&output, &tree);
+        let value = substitution.value(tree.root(), "", 0)?.unwrap_or_default();
+        let (size, oddities) = (output.text().len() + substitution.weight, substitution.oddities);
+        Ok(Self { value, size, output, oddities })
     }
 
     /// What wrote a field or its key, or else the nearest field around it.

@@ -3,28 +3,27 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use tenon_value::limits::MAX_DEPTH;
+use tenon_value::yaml;
 use tenon_value::yaml::syntax::{Kind, Node, Style, Tag, Tree};
-use tenon_value::yaml::{self, OddityKind};
-use tenon_value::{List, Map, Path, Segment, Str, Value};
+use tenon_value::{List, Map, Str, Value};
 
 use super::{Oddity, malformed, trace};
 use crate::error::{Error, ErrorKind, Result};
-use crate::limits::{Limit, MAX_FINDINGS};
+use crate::limits::Limit;
 use crate::meter::{self, BYTES_PER_STEP};
 use crate::safe::output::{Form, Output, PLACEHOLDER, Slot};
 use crate::safe::values::weigh;
 
 pub struct Substitution<'t, 'a> {
-    output: &'t Output,
-    tree: &'t Tree<'a>,
+    pub output: &'t Output,
+    pub tree: &'t Tree<'a>,
     /// Where each placeholder is in the text.
     places: Vec<usize>,
     /// The entries so far of every map that is still open.
     entries: Vec<(Str, Value)>,
-    oddities: Vec<Oddity>,
+    pub oddities: Vec<Oddity>,
     /// About how many bytes the values that went in take. Aliases can put one in many times.
-    weight: usize,
+    pub weight: usize,
 }
 
 impl<'t, 'a> Substitution<'t, 'a> {
@@ -34,13 +33,8 @@ impl<'t, 'a> Substitution<'t, 'a> {
         Self { output, tree, places, entries: Vec::with_capacity(32), oddities: Vec::new(), weight: 0 }
     }
 
-    pub fn run(mut self) -> Result<(Value, Vec<Oddity>)> {
-        let value = self.value(self.tree.root(), "", 0)?;
-        Ok((value.unwrap_or_default(), self.oddities))
-    }
-
     /// A node's value, or none if it is `omit`. `key` is that of the field that it belongs to.
-    fn value(&mut self, node: &'t Node<'a>, key: &str, depth: usize) -> Result<Option<Value>> {
+    pub fn value(&mut self, node: &'t Node<'a>, key: &str, depth: usize) -> Result<Option<Value>> {
         let node = self.tree.resolve(node);
         meter::work(1).map_err(|limit| self.limit(limit, node))?;
         match &node.kind {
@@ -68,6 +62,7 @@ impl<'t, 'a> Substitution<'t, 'a> {
         if slots.is_empty() {
             let (value, oddity) =
                 yaml::read_scalar(node, key).map_err(|error| malformed(self.output, &error))?;
+            self.weight += text.len();
             self.note_oddity(node, text, &value, oddity);
             return Ok(Some(value));
         }
@@ -82,14 +77,14 @@ impl<'t, 'a> Substitution<'t, 'a> {
                 );
             }
         };
-        let weight = value.as_ref().map_or(Ok(0), |value| weigh(value, depth.min(MAX_DEPTH)));
+        let weight = value.as_ref().map_or(Ok(0), |value| weigh(value, depth));
         self.weight += weight.map_err(|limit| self.limit(limit, node))?;
         meter::allow_text(self.weight).map_err(|limit| self.limit(limit, node))?;
         Ok(value)
     }
 
     /// The values of a scalar's placeholders.
-    fn slots_of(&self, node: &Node<'a>, text: &str, style: Style) -> Result<&'t [Slot]> {
+    pub fn slots_of(&self, node: &Node<'a>, text: &str, style: Style) -> Result<&'t [Slot]> {
         if text.is_ascii() {
             return Ok(&[]);
         }
@@ -108,7 +103,7 @@ impl<'t, 'a> Substitution<'t, 'a> {
         Ok(slots)
     }
 
-    fn key(&self, written: &'t Node<'a>) -> Result<Str> {
+    pub fn key(&self, written: &'t Node<'a>) -> Result<Str> {
         let node = self.tree.resolve(written);
         if let Kind::Scalar(text, style) = &node.kind {
             match self.slots_of(node, text, *style)? {
@@ -191,99 +186,10 @@ impl<'t, 'a> Substitution<'t, 'a> {
         matches!(&self.tree.resolve(node).kind, Kind::Scalar(text, _) if text.contains(PLACEHOLDER))
     }
 
-    fn is_literal(&self, node: &Node<'a>) -> bool {
+    pub fn is_literal(&self, node: &Node<'a>) -> bool {
         self.output
             .trace(node.span())
             .is_some_and(|(span, seen)| seen && span.range().len() == node.span().len())
-    }
-
-    fn note_boolean_key(&mut self, node: &Node<'a>, key: &str) {
-        if let (Kind::Scalar(text, _), "true" | "false") = (&node.kind, key) {
-            self.note_oddity(node, text, &Value::Bool(key == "true"), None);
-        }
-    }
-
-    fn note_oddity(&mut self, node: &Node<'a>, text: &str, value: &Value, kind: Option<OddityKind>) {
-        let (code, message, help) = match (value, kind) {
-            (_, Some(OddityKind::LostDigits { read_as })) => (
-                "lost-digits",
-                format!("this value is read as the number {read_as}, and loses digits"),
-                "quote it if it is a version or an ID",
-            ),
-            (Value::Bool(truth), _) if text.len() <= "yes".len() && text.is_ascii() => (
-                "yaml-boolean",
-                format!("`{text}` is read as the boolean {truth}"),
-                "quote it if it is text, or else write `true` or `false`",
-            ),
-            _ => return,
-        };
-        let oddity =
-            Oddity { code, message, help: Some(help.to_owned()), span: trace(self.output, node.span()) };
-        if self.is_literal(node)
-            && self.oddities.len() < MAX_FINDINGS / 10
-            && !self.oddities.contains(&oddity)
-        {
-            self.oddities.push(oddity);
-        }
-    }
-
-    /// The bytes to show for a path: a short value itself, or else its key; failing that, its nearest parent's.
-    pub fn find(&self, path: &Path, wants_key: bool) -> Range<usize> {
-        let (mut key, mut node, mut is_found) = (None, self.tree.root(), true);
-        for segment in path.segments() {
-            let next = match (segment, &node.kind) {
-                (Segment::Field(name), Kind::Mapping) => self.entry(node, name),
-                (Segment::Index(index), Kind::Sequence) => self
-                    .tree
-                    .items(node)
-                    .filter(|item| !self.is_omitted(item))
-                    .nth(*index)
-                    .map(|item| (None, item)),
-                _ => None,
-            };
-            let Some(next) = next else {
-                is_found = false;
-                break;
-            };
-            (key, node) = (next.0, self.tree.resolve(next.1));
-        }
-        let is_short =
-            matches!(node.kind, Kind::Scalar(_, style) if style != Style::Block && !node.span().is_empty());
-        key.filter(|_| !is_short || (wants_key && is_found)).unwrap_or(node).span()
-    }
-
-    /// A field's key and value; for one of a printed map that was merged in, only the placeholder.
-    fn entry(&self, map: &'t Node<'a>, name: &str) -> Option<(Option<&'t Node<'a>>, &'t Node<'a>)> {
-        let entries =
-            |merges: bool| self.tree.entries(map).filter(move |(key, _)| key.is_merge_key() == merges);
-        let written = entries(false)
-            .find(|(key, value)| !self.is_omitted(value) && self.key(key).is_ok_and(|key| key == name));
-        written
-            .map(|(key, value)| (Some(key), value))
-            .or_else(|| entries(true).find_map(|(_, source)| self.merged_entry(source, name)))
-    }
-
-    fn merged_entry(&self, source: &'t Node<'a>, name: &str) -> Option<(Option<&'t Node<'a>>, &'t Node<'a>)> {
-        let source = self.tree.resolve(source);
-        match &source.kind {
-            Kind::Sequence => self.tree.items(source).find_map(|item| self.merged_entry(item, name)),
-            Kind::Scalar(..) => {
-                let value = &self.only_slot(source)?.value;
-                let mut maps = std::iter::once(value).chain(value.items());
-                maps.any(|map| map.get(name).is_some()).then_some((None, source))
-            }
-            Kind::Mapping | Kind::Alias => self.entry(source, name),
-        }
-    }
-
-    fn is_omitted(&self, node: &'t Node<'a>) -> bool {
-        self.only_slot(self.tree.resolve(node))
-            .is_some_and(|slot| matches!(slot.form, Form::Omit | Form::Nothing))
-    }
-
-    fn only_slot(&self, node: &Node<'a>) -> Option<&'t Slot> {
-        let Kind::Scalar(text, style) = &node.kind else { return None };
-        self.slots_of(node, text, *style).ok()?.first()
     }
 
     fn error(&self, message: &str, node: &Node<'a>) -> Box<Error> {

@@ -1,6 +1,9 @@
 //! The library that both dialects share: Sprig's functions, some of them made stricter, and our own.
 
+mod cidr;
 mod printing;
+mod resources;
+mod strict;
 
 use std::sync::LazyLock;
 
@@ -11,13 +14,18 @@ use crate::error::{Error, Fault, Outcome, Result, Span};
 use crate::go::count_problem;
 use crate::library::{self, Function, Parameter, Rest, Table};
 use crate::meter::{self, BYTES_PER_STEP};
+pub(super) use strict::look_up;
 
 const DEFAULT_SECRET_LENGTH: i64 = 32;
 
 static OURS: LazyLock<Table> = LazyLock::new(|| {
     Table::of(|table| {
+        cidr::register(table);
         printing::register(table);
-        // These two only declare their parameters: they need the session.
+        resources::register(table);
+        strict::register(table);
+        // These only declare their parameters: `call` or the dialect does their work.
+        table.add("defined", |_: Val| Val::Nil);
         table.add("tpl", |_: Text, _: Rest<Val>| Val::Nil);
         table.add("generatedSecret", |_: Text, _: Text, _: Rest<i64>| Val::Nil);
     })
@@ -51,9 +59,14 @@ pub(super) fn call(function: &Function, arguments: &mut [Val], state: &mut State
         return Err(Error::runtime(problem, span));
     }
     if arguments.iter().any(|argument| matches!(argument, Val::Object(_)))
-        && let Some(value) = take_in_specials(name, arguments, span)?
+        && let Some(value) = take_in_specials(function, arguments, span)?
     {
         return Ok(value);
+    }
+    match (name, &*arguments) {
+        ("defined", [value]) => return Ok(Val::Bool(!matches!(value, Val::Missing) && !Omit::is(value))),
+        ("eq" | "ne" | "lt" | "le" | "gt" | "ge", _) => strict::align_numbers(arguments),
+        _ => {}
     }
     let mut bytes = 0;
     for (index, argument) in arguments.iter_mut().enumerate() {
@@ -74,14 +87,19 @@ pub(super) fn call(function: &Function, arguments: &mut [Val], state: &mut State
 }
 
 /// Turns fragments into plain text for all but the functions that keep them, and passes `omit` on.
-fn take_in_specials(name: &str, arguments: &mut [Val], span: Span) -> Result<Option<Val>> {
+fn take_in_specials(function: &Function, arguments: &mut [Val], span: Span) -> Result<Option<Val>> {
+    let name = function.name;
     if matches!(name, "default" | "ternary" | "defined") {
         return Ok(None);
     }
-    if !matches!(name, "dict" | "list" | "coalesce") && arguments.iter().any(Omit::is) {
-        return match arguments.last().filter(|last| Omit::is(last)) {
-            Some(omit) => Ok(Some(omit.clone())),
-            None => Err(Error::runtime(format!("`{name}` cannot take `omit`"), span)),
+    let takes_omit = matches!(name, "dict" | "list" | "tuple" | "coalesce" | "required");
+    if !takes_omit && let Some(position) = arguments.iter().position(Omit::is) {
+        let converts_last =
+            arguments.len() == 1 || function.parameters.get(position) == Some(&Parameter::String);
+        return match name {
+            "not" | "empty" => Ok(Some(Val::Bool(true))),
+            _ if converts_last && position + 1 == arguments.len() => Ok(Some(arguments[position].clone())),
+            _ => Err(Error::runtime(format!("`{name}` cannot take `omit`"), span)),
         };
     }
     if let Some(value) = printing::on_fragment(name, arguments, span)? {
@@ -106,10 +124,7 @@ pub(super) fn plain(value: Val, span: Span) -> Result<Val> {
 /// Like [`Parameter::accept`], without Go's distinctions between kinds of integer, string, list and map.
 fn convert(value: Val, parameter: Parameter) -> std::result::Result<Val, Val> {
     parameter.accept(value).or_else(|value| {
-        let whole = match value {
-            Val::Float(number) => Val::from_json_number(number).as_integer(),
-            _ => value.as_integer(),
-        };
+        let whole = whole_number(&value);
         Ok(match (parameter, &value, whole.and_then(|whole| i64::try_from(whole).ok())) {
             (Parameter::Int(kind), _, Some(whole)) => Val::Int(whole, kind),
             (Parameter::Float, _, Some(whole)) => Val::Float(whole as f64),
@@ -122,6 +137,14 @@ fn convert(value: Val, parameter: Parameter) -> std::result::Result<Val, Val> {
             _ => return Err(value),
         })
     })
+}
+
+fn whole_number(value: &Val) -> Option<i128> {
+    if let Val::Float(number) = value {
+        Val::from_json_number(*number).as_integer()
+    } else {
+        value.as_integer()
+    }
 }
 
 fn wrong_type(name: &str, index: usize, parameter: Parameter, given: &Val, span: Span) -> Box<Error> {

@@ -3,7 +3,7 @@
 use tenon_value::json::Escape;
 use tenon_value::{Str, Value};
 
-use crate::data::{Text, Val};
+use crate::data::{Dict, Element, Numbers, Text, Val};
 use crate::error::{Error, Outcome, Result, Span};
 use crate::format::{Charset, write_quoted};
 use crate::library::{Rest, Table, encode_json};
@@ -46,7 +46,7 @@ pub fn on_fragment(name: &str, arguments: &[Val], span: Span) -> Result<Option<V
             let mut traced = Output::default();
             traced.append(text, span)?;
             let called = |error: Box<Error>| error.called_from(span);
-            Ok(Val::wrap(&Document::read(traced).map_err(called)?.value))
+            Val::unpack(&Document::read(traced).map_err(called)?.value, Numbers::Integers).map_err(Into::into)
         }
         _ => return Ok(None),
     };
@@ -68,7 +68,7 @@ fn omit(Rest(arguments): Rest<Val>) -> Outcome<Val> {
     match arguments.as_slice() {
         [] => Ok(Val::object(Omit)),
         [Val::Dict(dict), keys @ ..] if keys.iter().all(|key| key.as_text().is_some()) => {
-            let rest = crate::data::Dict::new(crate::data::Element::Any, dict.entries());
+            let rest = Dict::new(Element::Any, dict.entries());
             keys.iter().filter_map(Val::as_text).for_each(|key| rest.remove(key));
             Ok(rest.into())
         }

@@ -44,6 +44,30 @@ impl Output {
         Ok(output)
     }
 
+    /// How far its first line that is not blank is indented.
+    pub fn margin(&self) -> usize {
+        let first = self.text.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
+        first.len() - first.trim_start_matches(' ').len()
+    }
+
+    /// This with up to `from` spaces taken off each line, and `to` put before each later one that is not empty.
+    pub fn moved(&self, from: usize, to: usize, keeps_last_break: bool) -> Result<Self> {
+        let text = self.text.strip_suffix('\n').filter(|_| !keeps_last_break).unwrap_or(&self.text);
+        let (mut output, padding) = (Self::with_capacity(text.len()), " ".repeat(to));
+        let (mut slots, mut start) = (self.slots.iter(), 0);
+        for line in text.split_inclusive('\n') {
+            let skipped = line.bytes().take(from).take_while(|byte| *byte == b' ').count();
+            if start > 0 && &line[skipped..] != "\n" {
+                output.push_text(&padding, Span::default(), false)?;
+            }
+            if skipped < line.len() {
+                output.copy(self, start + skipped..start + line.len(), &mut slots)?;
+            }
+            start += line.len();
+        }
+        Ok(output)
+    }
+
     /// This without white space at either end.
     pub fn trimmed(&self) -> Result<Self> {
         let start = self.text.len() - self.text.trim_start().len();
