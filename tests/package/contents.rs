@@ -57,11 +57,12 @@ fn crossplane_can_find_the_metadata() {
     let label = format!("io.crossplane.xpkg:{}", base["digest"].text());
     assert_eq!(archive.document(&manifest["config"])["config"]["Labels"][label.as_str()].text(), "base");
 
-    let [function, crd] = &metadata(&archive)[..] else { panic!("expected a Function and a CRD") };
+    let [function, crd, ..] = &metadata(&archive)[..] else { panic!("expected a Function and a CRD") };
     assert_eq!(function["apiVersion"].text(), "meta.pkg.crossplane.io/v1");
     assert_eq!(function["metadata"]["name"].text(), "function-tenon");
     assert_eq!(function["spec"]["capabilities"], Value::from_iter(["composition"]));
     assert_eq!(crd["metadata"]["name"].text(), "gotemplates.gotemplating.fn.crossplane.io");
+    assert!(metadata(&archive).iter().any(|crd| crd["spec"]["names"]["kind"].text() == "Guard"));
 }
 
 #[test]

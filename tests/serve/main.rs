@@ -2,8 +2,11 @@
 
 mod bad_messages;
 mod deploy;
+mod guard;
+mod guests;
 mod load;
 mod logs;
+mod manual;
 mod metrics;
 mod protocol;
 mod remote_steps;

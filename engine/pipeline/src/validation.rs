@@ -105,7 +105,7 @@ impl Validator<'_> {
 }
 
 /// The manifest as the provider applies it: with the `Object`'s name if it has none.
-fn wrapped_in(wrapper: &Map) -> Option<Map> {
+pub(crate) fn wrapped_in(wrapper: &Map) -> Option<Map> {
     let is_wrapper = wrapper.kind() == "Object" && WRAPPER_GROUPS.contains(&wrapper.group());
     let mut manifest = wrapper["spec"]["forProvider"]["manifest"].as_map().filter(|_| is_wrapper)?.clone();
     let is_nameless = matches!(manifest.metadata(), Value::Map(_) | Value::Null)

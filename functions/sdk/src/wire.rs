@@ -69,7 +69,7 @@ pub fn entry(entry: Bytes) -> (&'static str, Bytes) {
 }
 
 pub fn text(bytes: Bytes) -> &'static str {
-    str::from_utf8(bytes).ok().expect(MALFORMED)
+    str::from_utf8(bytes).expect(MALFORMED)
 }
 
 pub fn double(bytes: Bytes) -> f64 {

@@ -3,15 +3,17 @@
 //! A template may read what any step composes, so each is analysed twice: first for what it composes and
 //! requires, then, with that known of all steps, for its faults.
 
+mod guards;
 mod outline;
 mod schemas;
 mod steps;
+mod template;
 
 use tenon_template::analysis::{Budget, Inventory, Kind, Schemas, Setting};
 use tenon_template::limits::MAX_FINDINGS;
 use tenon_value::{Diagnostic, Value};
 
-use crate::steps::Builtin;
+use crate::steps::{Builtin, ModuleLimits};
 use crate::{Composition, PipelineStep, TemplateFiles};
 pub use outline::{Outline, outline};
 use schemas::KnownSchemas;
@@ -30,6 +32,11 @@ pub trait Project {
 
     /// The template files of a step.
     fn files<'a>(&'a self, step: &'a PipelineStep) -> Box<dyn TemplateFiles + 'a>;
+
+    /// The highest limits that a `Wasm` step may set.
+    fn module_limits(&self) -> ModuleLimits {
+        ModuleLimits::default()
+    }
 }
 
 /// The faults in a Composition's templates, step by step and in the order of the text.
@@ -56,6 +63,9 @@ pub fn analyse(composition: &Composition, project: &dyn Project) -> Vec<Diagnost
         }
         outside_documents.extend(step.kinds_outside_documents(&own).map(|kind| (kind, written)));
         inventory.extend(own);
+        if let Step::Template(template) = step {
+            inventory.composed.extend(template.implied_resources());
+        }
     }
 
     let setting = Setting { inventory: &inventory, budget: &Budget::default(), ..setting };
@@ -73,6 +83,7 @@ pub fn analyse(composition: &Composition, project: &dyn Project) -> Vec<Diagnost
         schemas.place_error(&kind, |_| written.origin.field(&["step"]).into());
     }
     faults.extend(schemas.into_placed_errors());
+    faults.extend(guards::unguarded_step(composition));
     faults
 }
 

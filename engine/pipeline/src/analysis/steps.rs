@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use tenon_template::Span;
 use tenon_template::analysis::{Finding, Inventory, Kind, Pattern, Resource, Setting, Template};
-use tenon_value::{Diagnostic, Map, Object, Origin, Path, Value};
+use tenon_value::{Diagnostic, Location, Map, Object, Origin, Path, Value};
 
 use super::Project;
+use super::template::TemplateStep;
 use crate::PipelineStep;
 use crate::steps::{Builtin, TemplateSource, written_templates};
 
@@ -13,7 +15,8 @@ use crate::steps::{Builtin, TemplateSource, written_templates};
 const CEL_FILTER: &str = "cel.fn.crossplane.io";
 
 pub enum Step {
-    Templates(Templates),
+    GoTemplate(Templates),
+    Template(Box<TemplateStep>),
     /// It has no templates that can be read.
     Other(Inventory),
     Malformed(Diagnostic),
@@ -43,6 +46,12 @@ impl Step {
             (Some(Builtin::PatchAndTransform), Some(input)) => Self::Other(patched_resources(input)),
             (Some(Builtin::Sequencer), Some(input)) => Self::Other(usages(input)),
             (_, Some(input)) if input.group() == CEL_FILTER => Self::Other(Inventory::default()),
+            (Some(Builtin::Wasm), _) => crate::steps::check_wasm(step, &*files, project.module_limits())
+                .map_or_else(Self::Malformed, |()| Self::Other(Inventory::anything())),
+            (Some(Builtin::Guard), _) => crate::steps::check_guard(step)
+                .map_or_else(Self::Malformed, |()| Self::Other(Inventory::default())),
+            (Some(Builtin::Template), _) => TemplateStep::read(step, &*files)
+                .map_or_else(Self::Malformed, |template| Self::Template(template.into())),
             (Some(Builtin::GoTemplate), _) => {
                 Self::read_templates(step, &*files).unwrap_or_else(Self::Malformed)
             }
@@ -57,12 +66,15 @@ impl Step {
         let input_origin = step.origin.child(&Path::of(&["input"]));
         let template = Template::parse(source.text(), &delimiters)
             .map_err(|error| source.diagnose(&error, Some(&input_origin)))?;
-        Ok(Self::Templates(Templates { template, source, input_origin }))
+        Ok(Self::GoTemplate(Templates { template, source, input_origin }))
     }
 
     pub fn inventory(&self, setting: Setting<'_>) -> Inventory {
         match self {
-            Self::Templates(templates) => templates.template.analyse(setting).inventory,
+            Self::GoTemplate(templates) => templates.template.analyse(setting).inventory,
+            Self::Template(template) => {
+                template.analyse(setting).map_or_else(|_| Inventory::anything(), |analysis| analysis.inventory)
+            }
             Self::Other(inventory) => inventory.clone(),
             Self::Malformed(_) => Inventory::anything(),
         }
@@ -70,36 +82,31 @@ impl Step {
 
     /// The kinds in its inventory that are not those of a template's documents.
     pub fn kinds_outside_documents(&self, own: &Inventory) -> impl Iterator<Item = Kind> {
-        let composed = own.composed.iter().filter(|_| !matches!(self, Self::Templates(_)));
+        let composed = own.composed.iter().filter(|_| !matches!(self, Self::GoTemplate(_) | Self::Template(_)));
         composed.chain(&own.required).filter_map(|resource| resource.kind.clone())
     }
 
     pub fn faults(&self, setting: Setting<'_>) -> Vec<Diagnostic> {
         match self {
-            Self::Templates(templates) => templates
+            Self::GoTemplate(templates) => templates
                 .template
                 .analyse(setting)
                 .findings
                 .into_iter()
-                .map(|each| templates.diagnose(each))
+                .map(|each| diagnose(each, |span| templates.source.locate(span.range(), Some(&templates.input_origin))))
                 .collect(),
+            Self::Template(template) => template.faults(setting),
             Self::Other(_) => Vec::new(),
             Self::Malformed(error) => vec![error.clone()],
         }
     }
 }
 
-impl Templates {
-    fn diagnose(&self, finding: Finding) -> Diagnostic {
-        let locate = |span: tenon_template::Span| self.source.locate(span.range(), Some(&self.input_origin));
-        let mut diagnostic =
-            Diagnostic::new(finding.severity, finding.code, finding.message).at(locate(finding.span));
-        diagnostic.help = finding.help;
-        finding
-            .callers
-            .into_iter()
-            .fold(diagnostic, |diagnostic, caller| diagnostic.label(locate(caller), "called from here"))
-    }
+pub fn diagnose(finding: Finding, locate: impl Fn(Span) -> Option<Location>) -> Diagnostic {
+    let mut diagnostic = Diagnostic::new(finding.severity, finding.code, finding.message).at(locate(finding.span));
+    diagnostic.help = finding.help;
+    let callers = finding.callers.into_iter();
+    callers.fold(diagnostic, |diagnostic, caller| diagnostic.label(locate(caller), "called from here"))
 }
 
 pub fn resource(name: &str, api_version: &str, kind: &str) -> Resource {

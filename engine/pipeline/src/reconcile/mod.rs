@@ -106,6 +106,8 @@ pub(crate) struct Circumstances<'c> {
     /// The tenant's other objects.
     pub objects: &'c Store,
     pub schemas: Option<&'c dyn Schemas>,
+    /// Knows the kinds that the cluster serves, even where writes are not checked.
+    pub plane: Option<&'c dyn crate::ControlPlane>,
     /// Composed resources that have passed validation before.
     pub valid: &'c [Map],
     /// Whether no warnings are wanted.
@@ -164,8 +166,15 @@ pub fn reconcile(
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Reconciled, Diagnostic> {
     let (resources, objects) = (&BTreeMap::new(), &Store::default());
-    let circumstances =
-        Circumstances { xr: None, resources, objects, schemas: None, valid: &[], is_quiet: false };
+    let circumstances = Circumstances {
+        xr: None,
+        resources,
+        objects,
+        schemas: None,
+        plane: None,
+        valid: &[],
+        is_quiet: false,
+    };
     Ok(reconcile_in(composite, composition, surroundings, circumstances, warnings)?.reconciled)
 }
 
