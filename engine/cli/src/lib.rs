@@ -5,6 +5,7 @@ mod check;
 mod completions;
 mod findings;
 mod inputs;
+mod modules;
 mod package;
 mod progress;
 mod render;
@@ -32,6 +33,7 @@ enum Command {
     Validate(validate::ValidateCommand),
     Serve(Box<serve::ServeCommand>),
     Schemas(schemas::SchemasCommand),
+    Modules(modules::ModulesCommand),
     Package(package::PackageCommand),
     Completions(completions::CompletionsCommand),
 }
@@ -54,6 +56,7 @@ pub fn main() -> ExitCode {
         Command::Validate(command) => command.run(),
         Command::Serve(command) => command.run(),
         Command::Schemas(command) => command.run(),
+        Command::Modules(command) => command.run(),
         Command::Package(command) => command.run(),
         Command::Completions(command) => command.run(),
     };

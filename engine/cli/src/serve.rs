@@ -8,6 +8,7 @@ use tenon_server::{Config, Endpoint};
 
 use crate::Status;
 use crate::arguments::{go_duration, with_optional_value};
+use crate::modules::ModuleFlags;
 use crate::report::Reporter;
 
 /// Serve Crossplane as a composition function.
@@ -76,6 +77,17 @@ pub struct ServeCommand {
     /// How much memory compiled templates may take, in MiB.
     #[arg(long, env = "TENON_CACHE_SIZE", value_name = "MIB", default_value = "64")]
     cache_size: u32,
+
+    /// The folder of the modules that Wasm steps name by a path. Without it, those steps are refused.
+    #[arg(long, alias = "module-dir", env = "TENON_MODULE_ROOT", value_name = "DIR")]
+    module_root: Option<PathBuf>,
+
+    #[command(flatten)]
+    modules: ModuleFlags,
+
+    /// How much memory compiled modules may take, in MiB.
+    #[arg(long, env = "TENON_MODULE_CACHE_SIZE", value_name = "MIB", default_value = "1024")]
+    module_cache_size: u16,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -116,6 +128,9 @@ impl ServeCommand {
         config.max_queue = self.max_queue.get() as usize;
         config.default_source = set(&self.default_source).map(PathBuf::from);
         config.template_root.clone_from(&self.template_root);
+        config.module_root.clone_from(&self.module_root);
+        config.modules.limits = self.modules.limits();
+        config.modules.cache_bytes = usize::from(self.module_cache_size) << 20;
         config.steps = Settings {
             ttl: self.ttl.as_nanos() as i64,
             template_options: set(&self.default_options)

@@ -5,7 +5,7 @@ use tenon_pipeline::Reach;
 use tenon_registry::Lock;
 use tenon_value::{Map, Source, Value, yaml};
 
-use crate::{Allowance, LoadError, MissingSchemas, Project, Shard, files};
+use crate::{Allowance, LoadError, MissingSchemas, ModuleSettings, Project, Shard, files};
 
 /// Where everything that a render needs is. Each path is a file, a folder, or `-` for standard input.
 #[derive(Clone, Debug, Default)]
@@ -47,6 +47,8 @@ pub struct Sources {
     pub allow: Vec<Allowance>,
     /// The part of the fleet to work on. All of it is read and judged together nonetheless.
     pub shard: Option<Shard>,
+    /// How the modules of `Wasm` steps are kept and run.
+    pub modules: ModuleSettings,
 }
 
 /// What becomes of an object that the API server would refuse.

@@ -5,9 +5,33 @@ use std::{env, fs, io};
 
 use docker_credential::{CredentialRetrievalError as Failure, DockerCredential};
 use oci_client::secrets::RegistryAuth;
-use tenon_value::{Map, json};
+use tenon_value::{Map, Value, json, map};
 
 use crate::Error;
+
+/// A registry's credentials, as a Secret holds them.
+#[derive(Clone, Copy)]
+pub enum Login<'a> {
+    /// The content of Docker's `config.json`.
+    DockerConfig(&'a [u8]),
+    /// A user's name and password.
+    #[expect(missing_docs, reason = "the names say it")]
+    Password { user: &'a [u8], password: &'a [u8] },
+}
+
+pub fn of_login(registry: &str, login: Login<'_>) -> Result<RegistryAuth, Error> {
+    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+    match login {
+        Login::Password { user, password } => Ok(RegistryAuth::Basic(text(user), text(password))),
+        Login::DockerConfig(config) => {
+            // Nothing else of it is read: a Secret must not be able to name a helper for this process to run.
+            let auths = json::parse(&text(config)).map(|config| map! {"auths" => config["auths"].clone()});
+            let auth =
+                find(registry, json::to_string(&auths.map(Value::from).unwrap_or_default()).as_bytes());
+            auth.map_err(|problem| Error::StepCredentials { registry: registry.to_owned(), problem })
+        }
+    }
+}
 
 pub fn for_registry(registry: &str) -> Result<RegistryAuth, Error> {
     let Some(config) = config_file() else { return Ok(RegistryAuth::Anonymous) };
@@ -31,10 +55,13 @@ fn look_up(registry: &str, config: &Path) -> Result<RegistryAuth, String> {
     if text.trim_ascii().is_empty() {
         return Ok(RegistryAuth::Anonymous);
     }
-    let text = without_empty_helpers(&text).unwrap_or(text);
+    find(registry, &without_empty_helpers(&text).unwrap_or(text))
+}
+
+fn find(registry: &str, config: &[u8]) -> Result<RegistryAuth, String> {
     // Docker files the Hub's credentials under this URL.
     let server = if registry == "docker.io" { "https://index.docker.io/v1/" } else { registry };
-    match docker_credential::get_credential_from_reader(&text[..], server) {
+    match docker_credential::get_credential_from_reader(config, server) {
         Ok(DockerCredential::UsernamePassword(user, password)) => Ok(RegistryAuth::Basic(user, password)),
         Ok(DockerCredential::IdentityToken(_)) => {
             Err("identity tokens are not supported; log in with a user name and a password".into())

@@ -48,6 +48,10 @@ pub enum Error {
     Corrupt { reference: String },
     #[error("{reference} is not a usable Crossplane package: {problem}")]
     NotPackage { reference: String, problem: String },
+    #[error("{reference} is not a usable WebAssembly module: {problem}")]
+    NotModule { reference: String, problem: String },
+    #[error("the step's credentials do not serve for {registry}: {problem}")]
+    StepCredentials { registry: String, problem: String },
     #[error("{reference} is over a limit: {problem}")]
     TooLarge { reference: String, problem: String },
     #[error("there is no folder for the cache; set TENON_CACHE_DIR")]
@@ -55,6 +59,20 @@ pub enum Error {
 }
 
 impl Error {
+    /// The same for a pull with a step's credentials, for which Docker's configuration is not to blame.
+    pub(crate) fn of_step(self) -> Self {
+        match self {
+            Self::PullRefused { registry, repository } => Self::StepCredentials {
+                registry,
+                problem: format!("it refused them for a pull from {repository}"),
+            },
+            Self::LoginNeeded { registry } => {
+                Self::StepCredentials { registry, problem: "none is for it".into() }
+            }
+            other => other,
+        }
+    }
+
     pub(crate) fn writing(path: &Path) -> impl FnOnce(io::Error) -> Self {
         |source| Self::Write { path: path.to_owned(), source }
     }

@@ -1,6 +1,5 @@
-//! Looks for `package.yaml` in a layer, without unpacking anything else.
+//! Looks for one file at the root of a layer, without unpacking anything else.
 
-use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 
 use flate2::bufread::MultiGzDecoder;
@@ -11,7 +10,7 @@ const MAX_PACKAGE_BYTES: u64 = 512 << 20;
 /// How much of a layer is decompressed in the search.
 const MAX_UNPACKED_BYTES: u64 = 2 << 30;
 
-/// What a layer does about `package.yaml`.
+/// What a layer does about the file.
 pub enum Finding {
     Read,
     /// It hides that of the layers below.
@@ -21,7 +20,8 @@ pub enum Finding {
 
 /// Hands the file to `read`, if the layer has it.
 pub fn search(
-    layer: File,
+    layer: impl Read,
+    wanted: &str,
     read: impl FnOnce(&mut dyn BufRead) -> Result<(), Fault>,
 ) -> Result<Finding, Fault> {
     let mut archive = tar::Archive::new(decompressed(layer)?);
@@ -37,23 +37,28 @@ pub fn search(
         }
         let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
         match name.trim_start_matches("./").trim_start_matches('/') {
-            "package.yaml" if !entry.header().entry_type().is_file() => {
-                return Err(Fault::invalid("its package.yaml is not a regular file"));
+            name if name == wanted && !entry.header().entry_type().is_file() => {
+                return Err(Fault::Invalid(format!("its {wanted} is not a regular file")));
             }
-            "package.yaml" if entry.size() > MAX_PACKAGE_BYTES => {
+            name if name == wanted && entry.size() > MAX_PACKAGE_BYTES => {
                 let limit = MAX_PACKAGE_BYTES >> 20;
-                return Err(Fault::Limit(format!("its package.yaml is larger than {limit} MiB")));
+                return Err(Fault::Limit(format!("its {wanted} is larger than {limit} MiB")));
             }
-            "package.yaml" => {
+            name if name == wanted => {
                 let size = entry.size();
                 let mut stream = BufReader::new(entry).take(size);
                 read(&mut stream)?;
                 let is_whole = stream.limit() == 0;
                 return is_whole
                     .then_some(Finding::Read)
-                    .ok_or_else(|| Fault::invalid("its package.yaml is cut short"));
+                    .ok_or_else(|| Fault::Invalid(format!("its {wanted} is cut short")));
             }
-            ".wh.package.yaml" | ".wh..wh..opq" => finding = Finding::Removed,
+            name if name
+                .strip_prefix(".wh.")
+                .is_some_and(|hidden| [wanted, ".wh..opq"].contains(&hidden)) =>
+            {
+                finding = Finding::Removed
+            }
             _ => {}
         }
     }
@@ -61,7 +66,7 @@ pub fn search(
 }
 
 /// Goes by the content, since media types are often wrong.
-fn decompressed(layer: File) -> Result<Box<dyn Read>, Fault> {
+fn decompressed<'a>(layer: impl Read + 'a) -> Result<Box<dyn Read + 'a>, Fault> {
     let mut layer = BufReader::new(layer);
     match layer.fill_buf().map_err(Fault::damaged)? {
         [0x1f, 0x8b, ..] => Ok(Box::new(MultiGzDecoder::new(layer))),

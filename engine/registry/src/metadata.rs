@@ -4,8 +4,11 @@ pub const NAME: &str = "function-tenon";
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 const FUNCTION: &str = include_str!("../../../schemas/function.yaml");
-const INPUTS: [&str; 2] =
-    [include_str!("../../../schemas/gotemplate.yaml"), include_str!("../../../schemas/guard.yaml")];
+const INPUTS: [&str; 3] = [
+    include_str!("../../../schemas/gotemplate.yaml"),
+    include_str!("../../../schemas/guard.yaml"),
+    include_str!("../../../schemas/wasm.yaml"),
+];
 
 /// Whether the package carries the CRDs of the steps' inputs.
 #[derive(Clone, Copy, PartialEq, Eq)]

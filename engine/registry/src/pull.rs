@@ -62,13 +62,12 @@ impl Remote {
         let image = self.image()?;
         let mut allowance = MAX_DOWNLOAD_BYTES;
         for descriptor in candidate_layers(&image)?.into_iter().rev() {
-            let size = descriptor["size"].as_i64().and_then(|size| u64::try_from(size).ok());
-            let size = size.ok_or_else(|| Fault::invalid("a layer has no size"))?;
+            let size = size_in(descriptor)?;
             allowance = allowance.checked_sub(size).ok_or_else(|| {
                 Fault::Limit(format!("its layers are larger than {} GiB", MAX_DOWNLOAD_BYTES >> 30))
             })?;
             let file = self.download(&digest_in(descriptor)?, size, folder)?;
-            match layer::search(file, |stream| contents::unpack(stream, folder))? {
+            match layer::search(file, "package.yaml", |stream| contents::unpack(stream, folder))? {
                 Finding::Read => return Ok(()),
                 Finding::Removed => break,
                 Finding::Nothing => {}
@@ -91,17 +90,29 @@ impl Remote {
     /// To a file, so that nothing is unpacked before its digest has been checked.
     fn download(&self, digest: &Digest, size: u64, folder: &Path) -> Result<File, Error> {
         let mut file = tempfile::tempfile_in(folder).map_err(Error::writing(folder))?;
-        let spool = Spool { file: &mut file, room: size };
-        self.session.run(self.session.client.pull_blob(&self.reference.0, digest.as_str(), spool))?;
+        blob(&self.session, digest, size, &mut file)?;
         file.rewind().map_err(Error::writing(folder))?;
         Ok(file)
     }
 }
 
+/// The client checks it against its digest once all of it is written.
+pub fn blob(session: &Session, digest: &Digest, size: u64, file: &mut dyn Write) -> Result<(), Error> {
+    session.run(session.client.pull_blob(
+        &session.purpose.reference,
+        digest.as_str(),
+        Spool { file, room: size },
+    ))
+}
+
 /// The client checks it against the digest in the reference, if there is one.
+pub fn raw_manifest(session: &Session, reference: &PackageReference) -> Result<Vec<u8>, Error> {
+    let pull = session.client.pull_manifest_raw(&reference.0, &session.purpose.auth, &MEDIA_TYPES);
+    Ok(session.run(pull)?.0.into())
+}
+
 fn manifest(session: &Session, reference: &PackageReference) -> Result<(Digest, Value), Error> {
-    let (bytes, _) =
-        session.run(session.client.pull_manifest_raw(&reference.0, &session.purpose.auth, &MEDIA_TYPES))?;
+    let bytes = raw_manifest(session, reference)?;
     let document = json::parse(&String::from_utf8_lossy(&bytes)).map_err(|_| Error::NotPackage {
         reference: reference.to_string(),
         problem: "its manifest is not JSON".to_owned(),
@@ -120,14 +131,19 @@ fn candidate_layers(image: &Value) -> Result<Vec<&Value>, Fault> {
     }
 }
 
-fn digest_in(descriptor: &Value) -> Result<Digest, Fault> {
+pub fn size_in(descriptor: &Value) -> Result<u64, Fault> {
+    let size = descriptor["size"].as_i64().and_then(|size| u64::try_from(size).ok());
+    size.ok_or_else(|| Fault::invalid("a layer has no size"))
+}
+
+pub fn digest_in(descriptor: &Value) -> Result<Digest, Fault> {
     Digest::parse(descriptor["digest"].text())
         .ok_or_else(|| Fault::invalid("it has a digest that is not SHA-256"))
 }
 
 /// Takes no more than a layer's stated size. It blocks, since nothing else runs meanwhile.
 struct Spool<'a> {
-    file: &'a mut File,
+    file: &'a mut dyn Write,
     room: u64,
 }
 

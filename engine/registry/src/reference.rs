@@ -51,6 +51,13 @@ impl PackageReference {
         dependency == self.repository() || dependency == self.0.repository()
     }
 
+    /// The same with a digest. A tag stays, for people to read.
+    pub(crate) fn pinned(&self, digest: &Digest) -> Self {
+        let text = self.to_string();
+        let unpinned = text.split('@').next().unwrap_or_default();
+        format!("{unpinned}@{digest}").parse().unwrap_or_else(|_| self.at(digest))
+    }
+
     pub(crate) fn at(&self, digest: &Digest) -> Self {
         Self(self.0.clone_with_digest(digest.to_string()))
     }

@@ -37,7 +37,14 @@ pub struct Purpose {
 impl Session {
     /// Logs in, with Docker's credentials if there are any.
     pub fn open(reference: &Reference, operation: RegistryOperation) -> Result<Self, Error> {
-        let auth = credentials::for_registry(reference.registry())?;
+        Self::open_as(reference, operation, credentials::for_registry(reference.registry())?)
+    }
+
+    pub fn open_as(
+        reference: &Reference,
+        operation: RegistryOperation,
+        auth: RegistryAuth,
+    ) -> Result<Self, Error> {
         let purpose = Purpose { reference: reference.clone(), auth, operation };
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
         let runtime = runtime.map_err(|error| purpose.failed(error.to_string()))?;

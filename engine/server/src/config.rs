@@ -2,6 +2,7 @@ use std::io;
 use std::num::NonZero;
 use std::path::PathBuf;
 
+use tenon_fleet::ModuleSettings;
 use tenon_pipeline::steps::Settings;
 
 /// How to run the server.
@@ -26,6 +27,10 @@ pub struct Config {
     pub template_root: Option<PathBuf>,
     /// The settings of the built-in steps.
     pub steps: Settings,
+    /// The folder of the modules that steps name by a path. With none, those are refused.
+    pub module_root: Option<PathBuf>,
+    /// How modules are kept and run.
+    pub modules: ModuleSettings,
 }
 
 impl Config {
@@ -41,6 +46,8 @@ impl Config {
             default_source: None,
             template_root: None,
             steps: Settings::default(),
+            module_root: None,
+            modules: ModuleSettings::default(),
         }
     }
 }

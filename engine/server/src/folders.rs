@@ -11,6 +11,7 @@ use tenon_pipeline::TemplateFiles;
 use tenon_pipeline::steps::TemplateSource;
 use tenon_value::Diagnostic;
 
+use crate::module_root::ModuleRoot;
 use crate::{Config, StartError};
 
 /// A folder may be a mounted ConfigMap, which changes while the server runs.
@@ -24,6 +25,7 @@ type Entry = (Instant, Arc<TemplateSource>);
 pub struct Folders {
     default_source: Option<PathBuf>,
     root: Option<PathBuf>,
+    module_root: ModuleRoot,
     cache: Cache<PathBuf, Entry, ByLength>,
 }
 
@@ -51,7 +53,13 @@ impl Folders {
             Default::default(),
             Default::default(),
         );
-        Ok(Self { default_source: config.default_source.clone(), root: root.transpose()?, cache })
+        let module_root = ModuleRoot::new(config.module_root.as_deref())?;
+        Ok(Self {
+            module_root,
+            default_source: config.default_source.clone(),
+            root: root.transpose()?,
+            cache,
+        })
     }
 
     fn read(&self, folder: &Path) -> Loaded {
@@ -69,6 +77,10 @@ impl Folders {
 impl TemplateFiles for Folders {
     fn folder(&self, dir_path: &str) -> Loaded {
         self.read(Path::new(dir_path))
+    }
+
+    fn module_file(&self, path: &str) -> Result<PathBuf, Diagnostic> {
+        self.module_root.file(path)
     }
 
     fn default_folder(&self) -> Option<Loaded> {

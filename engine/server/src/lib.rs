@@ -13,6 +13,7 @@ mod listener;
 mod live_host;
 mod logging;
 mod metrics;
+mod module_root;
 mod queue;
 mod routes;
 mod runner;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use bytes::Bytes;
+use tenon_fleet::Modules;
 use tenon_pipeline::Call;
 use tenon_pipeline::protocol::{Request, Response, Subject};
 use tenon_pipeline::steps::{Builtin, Builtins};
@@ -32,7 +33,8 @@ pub struct Runner {
 impl Runner {
     pub fn start(config: &Config) -> Result<Self, StartError> {
         Ok(Self {
-            builtins: Builtins::new(config.steps.clone()),
+            builtins: Builtins::new(config.steps.clone())
+                .with_sandbox(Arc::new(Modules::online(&config.modules))),
             folders: Folders::new(config)?,
             default_ttl: config.steps.ttl,
             workers: Workers::start(config.cores, config.max_queue).map_err(StartError::Runtime)?,
@@ -81,13 +83,27 @@ impl Runner {
             Request::decode(message).map_err(|error| Status::invalid_argument(error.to_string()))?;
         let mut host = LiveHost::new(deadline);
         let mut call = Call::new(&mut host);
+        call.module_log = tracing::enabled!(tracing::Level::DEBUG).then(Vec::new);
         let response = self.builtins.run(Builtin::ByRequest, &request, &self.folders, &mut call);
         call.cache_hit.iter().for_each(|&hit| metrics.count_lookup(hit));
 
         // Of a request, only what names it is ever logged.
         let (xr, tag) = (request.composite(), request.meta.as_ref().map_or("", |meta| &meta.tag));
+        for line in call.module_log.iter().flatten() {
+            tracing::debug!(
+                tag,
+                kind = xr.kind(),
+                namespace = xr.namespace(),
+                name = xr.name(),
+                line,
+                "A module said"
+            );
+        }
         let response = match response {
             Ok(response) => {
+                if response.fatal().is_some() {
+                    metrics.fail(Failure::Fatal);
+                }
                 tracing::debug!(
                     tag,
                     kind = xr.kind(),
@@ -113,7 +129,10 @@ impl Runner {
                 Response::fatal_to(&request, self.default_ttl, error.to_string())
             }
         };
-        Ok(response.encode())
+        Ok(match call.other_response_fields {
+            Some(others) => [response.encode(), others].concat().into(),
+            None => response.encode(),
+        })
     }
 }
 

@@ -13,6 +13,7 @@ use tenon_value::Diagnostic;
 pub use checks::Checks;
 
 use crate::arguments::{go_duration, key_and_value, name_and_address};
+use crate::modules::ModuleFlags;
 use pairs::Pairs;
 
 /// All that it takes to render claims.
@@ -79,6 +80,9 @@ pub struct Inputs {
 
     #[command(flatten)]
     checks: Checks,
+
+    #[command(flatten)]
+    modules: ModuleFlags,
 }
 
 impl Inputs {
@@ -88,6 +92,7 @@ impl Inputs {
         sources.reach.nested = !self.no_nested;
         sources.fixtures.clone_from(&self.fixtures);
         sources.shard = self.shard;
+        sources.modules.limits = self.modules.limits();
         sources.xrds.clone_from(&self.xrd);
         sources.observed.clone_from(&self.observed_resources);
         sources.required.clone_from(&self.required_resources);

@@ -12,6 +12,8 @@ use tenon_fleet::LoadError;
 use tenon_registry::Error;
 use tenon_value::Diagnostic;
 
+pub use pull::is_path;
+
 use crate::Status;
 use crate::report::Reporter;
 
@@ -61,12 +63,13 @@ fn schemas(count: usize) -> String {
 }
 
 /// A fault of the package is bad input; any other kept the command from running.
-fn lower(error: Error) -> LoadError {
+pub fn lower(error: Error) -> LoadError {
     let diagnostic = |code| Diagnostic::error(code, error.to_string());
     match error {
         Error::NotFound { .. } | Error::NotPackage { .. } | Error::Corrupt { .. } => {
             diagnostic("invalid-package").into()
         }
+        Error::NotModule { .. } => diagnostic("invalid-module").into(),
         Error::TooLarge { .. } => diagnostic("limit").into(),
         Error::Read { .. } => LoadError::Unusable(diagnostic("unreadable")),
         Error::Write { .. } => LoadError::Unusable(diagnostic("unwritable")),

@@ -63,7 +63,7 @@ impl PullCommand {
 }
 
 /// Every reference has a colon, so a missing file is not mistaken for one.
-fn is_path(argument: &str) -> bool {
+pub fn is_path(argument: &str) -> bool {
     let is_manifest = [".yaml", ".yml", ".json"].iter().any(|ending| argument.ends_with(ending));
     argument == "-" || Path::new(argument).exists() || (is_manifest && !argument.contains(':'))
 }

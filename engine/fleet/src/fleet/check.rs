@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use rayon::prelude::*;
-use tenon_pipeline::steps::Builtin;
+use tenon_pipeline::steps::{Builtin, ModuleLimits, Sandbox};
 use tenon_pipeline::{PipelineStep, TemplateFiles, analysis, validate};
 use tenon_schema::Write;
 use tenon_value::{Diagnostic, Manifest, Object, Severity, Value, map};
@@ -97,6 +97,10 @@ impl analysis::Project for Analysed<'_> {
 
     fn builtin(&self, step: &PipelineStep) -> Option<Builtin> {
         self.fleet.functions(&self.entry.folder).builtin(step)
+    }
+
+    fn module_limits(&self) -> ModuleLimits {
+        self.fleet.modules.limits()
     }
 
     fn files<'a>(&'a self, step: &'a PipelineStep) -> Box<dyn TemplateFiles + 'a> {

@@ -1,6 +1,7 @@
 //! Reads a run's files and sorts their documents by kind.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use tenon_pipeline::Fixtures;
 use tenon_pipeline::protocol::SecretData;
@@ -16,7 +17,7 @@ use crate::documents::{File, read_files, read_inputs, read_manifests, without_er
 use crate::kinds::Unchecked;
 use crate::schemas::SchemaPath;
 use crate::template_folders::TemplateFolders;
-use crate::{LoadError, Project, Remote, Sources, files};
+use crate::{LoadError, Modules, Project, Remote, Sources, files};
 
 /// What must be among the files for a command to have anything to do.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -102,6 +103,7 @@ impl Fleet {
         members.retain(|member| sources.shard.is_none_or(|shard| shard.holds(&member.written)));
 
         let objects = read_manifests(&sources.required, false)?.into_iter().chain(read_credentials(sources)?);
+        let modules = Arc::new(Modules::offline(&sources.modules));
         Ok(Self {
             members,
             census: Census::new(&files, diagnostics),
@@ -115,7 +117,8 @@ impl Fleet {
             store: objects.map(|manifest| manifest.object).collect(),
             schemas: OpenApi::new(sources.read_required_schemas()?),
             context: sources.read_context()?,
-            builtins: Builtins::default(),
+            builtins: Builtins::default().with_sandbox(modules.clone()),
+            modules,
             addresses: sources.addresses.clone(),
             schema_path,
             unchecked: Unchecked::default(),

@@ -10,6 +10,7 @@ mod set_aside;
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use tenon_pipeline::steps::Builtins;
 use tenon_pipeline::{Composed, Composite, Fixtures, Reach, Reconciled, Store};
@@ -25,7 +26,7 @@ use crate::functions::{OfflineFunctions, Remote};
 use crate::kinds::{Kinds, Unchecked};
 use crate::schemas::SchemaPath;
 use crate::template_folders::TemplateFolders;
-use crate::{Allowance, MissingSchemas, Validation};
+use crate::{Allowance, MissingSchemas, Modules, Validation};
 
 /// The claims and XRs of a run.
 pub struct Fleet {
@@ -42,6 +43,7 @@ pub struct Fleet {
     schemas: OpenApi,
     context: Map,
     builtins: Builtins,
+    modules: Arc<Modules>,
     addresses: BTreeMap<String, String>,
     remote: Box<dyn Remote>,
     schema_path: SchemaPath,

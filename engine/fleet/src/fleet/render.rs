@@ -10,6 +10,9 @@ use tenon_value::{Diagnostic, Manifest, Object, Severity};
 use super::{Fleet, Member, Outcome, Rendered};
 use crate::Validation;
 
+/// How often a member starts, if each time it runs out while a module is compiled.
+const MAX_TRIES: usize = 4;
+
 /// How many results each thread may have waiting for their turn to be written.
 const BATCH_PER_THREAD: usize = 32;
 
@@ -44,15 +47,33 @@ impl Fleet {
     ) -> ControlFlow<B> {
         self.members.chunks(BATCH_PER_THREAD * rayon::current_num_threads()).try_for_each(|batch| {
             let outcomes = batch.par_iter().with_max_len(1).map(|member| {
-                let mut warnings = Vec::new();
-                let result =
-                    self.render_member(member, purpose, Instant::now().checked_add(timeout), &mut warnings);
+                let (result, mut warnings) = self.render_in_time(member, purpose, timeout);
                 warnings.retain(|warning| purpose == Purpose::Check || !self.allows(warning));
                 (self.after_each)();
                 prepare(Outcome { written: &member.written, result, warnings })
             });
             outcomes.collect::<Vec<_>>().into_iter().try_for_each(&mut consume)
         })
+    }
+
+    /// A large module can take longer to compile than a member may take. That is not the member's fault.
+    fn render_in_time<'a>(
+        &self,
+        member: &'a Member,
+        purpose: Purpose,
+        timeout: Duration,
+    ) -> (Result<Rendered<'a>, Diagnostic>, Vec<Diagnostic>) {
+        let mut tries_left = MAX_TRIES;
+        loop {
+            tries_left -= 1;
+            let (started, loaded, mut warnings) = (Instant::now(), self.modules.loaded(), Vec::new());
+            let result = self.render_member(member, purpose, started.checked_add(timeout), &mut warnings);
+            // A guest is stopped a little before the deadline.
+            let is_late = result.is_err() && started.elapsed() + Duration::from_millis(100) >= timeout;
+            if !is_late || self.modules.loaded() == loaded || tries_left == 0 {
+                return (result, warnings);
+            }
+        }
     }
 
     fn render_member<'a>(

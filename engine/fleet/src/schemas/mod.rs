@@ -14,6 +14,7 @@ use tenon_schema::Crd;
 use tenon_value::Diagnostic;
 
 pub use scan::kind_defined_by;
+pub use stamp::Stamp;
 
 use crate::catalog::Definition;
 use crate::documents::{File, read_files, without_errors};

@@ -32,7 +32,7 @@ impl Stamp {
         path.metadata().is_ok_and(|metadata| self.fits(&metadata))
     }
 
-    fn of(metadata: &Metadata) -> Self {
+    pub fn of(metadata: &Metadata) -> Self {
         Self(metadata.len(), changed_at(metadata).as_nanos() as u64)
     }
 }

@@ -16,6 +16,8 @@ mod work;
 
 use tenon_value::Diagnostic;
 
+pub use transforms::quantity::approximate as quantity;
+
 use crate::Call;
 use crate::protocol::{Request, Response};
 use composer::Composer;

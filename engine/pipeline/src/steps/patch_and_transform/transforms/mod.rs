@@ -1,7 +1,7 @@
 //! Transforms. They work on values as Go holds them, since `3` and `3.0` print and convert differently.
 
 mod convert;
-mod quantity;
+pub mod quantity;
 mod strings;
 
 use tenon_template::standalone::{GoLibrary, GoValue, Numbers};
