@@ -67,7 +67,7 @@ fn enforce(request: &Request, response: &mut Response) -> Result {
     }
     match faults.len() {
         0 => Ok(()),
-        ..=MAX_LISTED => fail!("{}", faults.join("; ")),
+        1..=MAX_LISTED => fail!("{}", faults.join("; ")),
         count => fail!("{}; and {} more", faults[..MAX_LISTED].join("; "), count - MAX_LISTED),
     }
 }
