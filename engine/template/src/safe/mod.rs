@@ -35,6 +35,7 @@ pub use crate::decisions::{Arm, Branch};
 use crate::error::{Error, Result};
 use crate::limits::Limit;
 use crate::{Decisions, Host, Span, meter};
+use document::Skeletons;
 pub use document::{Document, Oddity};
 use output::Output;
 pub(crate) use sources::Sources;
@@ -69,6 +70,8 @@ pub struct Suite {
     compiled: Compiled,
     /// Where each piece is.
     spans: Vec<Span>,
+    /// What each piece that writes YAML has lately written.
+    skeletons: Vec<Option<Skeletons>>,
 }
 
 enum Compiled {
@@ -86,15 +89,19 @@ impl Suite {
             Dialect::Jinja => Compiled::Jinja(Box::new(jinja::Suite::compile(sources)?)),
             Dialect::Go => Compiled::Go(go::Suite::compile(sources)?),
         };
-        Ok(Self { compiled, spans })
+        let skeletons =
+            |piece: &Piece| (piece.role == Role::Yaml).then(|| Skeletons::for_template(piece.text.len()));
+        Ok(Self { compiled, spans, skeletons: pieces.iter().map(skeletons).collect() })
     }
 
     /// About how much memory this takes.
     pub fn footprint(&self) -> usize {
-        match &self.compiled {
-            Compiled::Jinja(suite) => suite.footprint(),
-            Compiled::Go(suite) => suite.footprint(),
-        }
+        let skeletons: usize = self.skeletons.iter().flatten().map(|kept| kept.capacity).sum();
+        skeletons
+            + match &self.compiled {
+                Compiled::Jinja(suite) => suite.footprint(),
+                Compiled::Go(suite) => suite.footprint(),
+            }
     }
 
     /// Every way that a condition or a loop can go. [`Decisions::taken`] tells which ways they went.
@@ -116,7 +123,7 @@ impl Suite {
             Compiled::Jinja(suite) => Running::Jinja(Box::new(suite.start(names, state))),
             Compiled::Go(suite) => Running::Go(Box::new(suite.start(names, state))),
         };
-        Session { running, host, spans: &self.spans, written: 0, evaluated: 0 }
+        Session { running, host, suite: self, written: 0, evaluated: 0 }
     }
 }
 
@@ -141,7 +148,7 @@ pub struct Scope {
 pub struct Session<'a> {
     running: Running<'a>,
     host: &'a mut dyn Host,
-    spans: &'a [Span],
+    suite: &'a Suite,
     /// About how many bytes the documents and texts so far take, and how many the values of expressions.
     written: usize,
     evaluated: usize,
@@ -181,7 +188,7 @@ impl Session<'_> {
 
     /// The one document of a [`Role::Yaml`], whose value is null if it wrote none.
     pub fn document(&mut self, piece: usize) -> Result<Document> {
-        let document = Document::read(self.render(piece)?)?;
+        let document = Document::read(self.render(piece)?, self.suite.skeletons[piece].as_ref())?;
         self.count_written(document.size, piece).map(|()| document)
     }
 
@@ -201,7 +208,7 @@ impl Session<'_> {
     }
 
     fn limit(&self, limit: Limit, piece: usize) -> Box<Error> {
-        Error::limit(limit, self.spans[piece])
+        Error::limit(limit, self.suite.spans[piece])
     }
 
     fn render(&mut self, piece: usize) -> Result<Output> {

@@ -2,69 +2,60 @@
 
 use std::ops::Range;
 
-use tenon_value::yaml::syntax::{Kind, Node, Style};
+use tenon_value::yaml::syntax::Style;
 use tenon_value::{Path, Segment};
 
+use super::skeleton::{Content, Node};
 use super::substitute::Substitution;
-use crate::safe::output::{Form, Slot};
 
-impl<'t, 'a> Substitution<'t, 'a> {
+/// A field's key, if it has one of its own in the text, and its value.
+type Field<'a> = (Option<&'a Node>, &'a Node);
+
+impl Substitution<'_> {
     /// The bytes to show for a path: a short value itself, or else its key; failing that, its nearest parent's.
-    pub fn find(&self, path: &Path, wants_key: bool) -> Range<usize> {
-        let (mut key, mut node, mut is_found) = (None, self.tree.root(), true);
+    pub fn find(&self, root: &Node, path: &Path, mut wants_key: bool) -> Range<usize> {
+        let (mut key, mut node) = (None, root);
         for segment in path.segments() {
-            let next = match (segment, &node.kind) {
-                (Segment::Field(name), Kind::Mapping) => self.entry(node, name),
-                (Segment::Index(index), Kind::Sequence) => self
-                    .tree
-                    .items(node)
-                    .filter(|item| !self.is_omitted(item))
-                    .nth(*index)
-                    .map(|item| (None, item)),
+            let next = match (segment, &node.content) {
+                (Segment::Field(name), Content::Map { .. }) => self.field(node, name),
+                (Segment::Index(index), Content::List(items)) => {
+                    items.iter().filter(|item| !self.is_omitted(item)).nth(*index).map(|item| (None, item))
+                }
                 _ => None,
             };
             let Some(next) = next else {
-                is_found = false;
+                wants_key = false;
                 break;
             };
-            (key, node) = (next.0, self.tree.resolve(next.1));
+            (key, node) = next;
         }
-        let is_short =
-            matches!(node.kind, Kind::Scalar(_, style) if style != Style::Block && !node.span().is_empty());
-        key.filter(|_| !is_short || (wants_key && is_found)).unwrap_or(node).span()
-    }
-
-    /// A field's key and value; for one of a printed map that was merged in, only the placeholder.
-    fn entry(&self, map: &'t Node<'a>, name: &str) -> Option<(Option<&'t Node<'a>>, &'t Node<'a>)> {
-        let entries =
-            |merges: bool| self.tree.entries(map).filter(move |(key, _)| key.is_merge_key() == merges);
-        let written = entries(false)
-            .find(|(key, value)| !self.is_omitted(value) && self.key(key).is_ok_and(|key| key == name));
-        written
-            .map(|(key, value)| (Some(key), value))
-            .or_else(|| entries(true).find_map(|(_, source)| self.merged_entry(source, name)))
-    }
-
-    fn merged_entry(&self, source: &'t Node<'a>, name: &str) -> Option<(Option<&'t Node<'a>>, &'t Node<'a>)> {
-        let source = self.tree.resolve(source);
-        match &source.kind {
-            Kind::Sequence => self.tree.items(source).find_map(|item| self.merged_entry(item, name)),
-            Kind::Scalar(..) => {
-                let value = &self.only_slot(source)?.value;
-                let mut maps = std::iter::once(value).chain(value.items());
-                maps.any(|map| map.get(name).is_some()).then_some((None, source))
+        let is_short = match node.content {
+            Content::Whole(_) => true,
+            Content::Literal(style) | Content::Text { style, .. } => {
+                style != Style::Block && !node.span.is_empty()
             }
-            Kind::Mapping | Kind::Alias => self.entry(source, name),
+            Content::List(_) | Content::Map { .. } => false,
+        };
+        key.filter(|_| wants_key || !is_short).unwrap_or(node).span.clone()
+    }
+
+    /// A field of a map, or of what `<<` names.
+    fn field<'n>(&self, node: &'n Node, name: &str) -> Option<Field<'n>> {
+        match &node.content {
+            Content::Map { entries, merged } => entries
+                .iter()
+                .find(|(key, value)| !self.is_omitted(value) && self.key(key).is_ok_and(|key| key == name))
+                .map(|(key, value)| (Some(key), value))
+                .or_else(|| merged.iter().find_map(|source| self.field(source, name))),
+            Content::List(sources) => sources.iter().find_map(|source| self.field(source, name)),
+            Content::Whole(slot) => {
+                let value = &self.output.slots()[*slot].value;
+                std::iter::once(value)
+                    .chain(value.items())
+                    .any(|map| map.get(name).is_some())
+                    .then_some((None, node))
+            }
+            Content::Literal(_) | Content::Text { .. } => None,
         }
-    }
-
-    fn is_omitted(&self, node: &'t Node<'a>) -> bool {
-        self.only_slot(self.tree.resolve(node))
-            .is_some_and(|slot| matches!(slot.form, Form::Omit | Form::Nothing))
-    }
-
-    fn only_slot(&self, node: &Node<'a>) -> Option<&'t Slot> {
-        let Kind::Scalar(text, style) = &node.kind else { return None };
-        self.slots_of(node, text, *style).ok()?.first()
     }
 }

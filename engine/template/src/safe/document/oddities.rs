@@ -1,15 +1,17 @@
 //! YAML's traps in a template's own text. Printed values have none.
 
-use tenon_value::Value;
-use tenon_value::yaml::OddityKind;
-use tenon_value::yaml::syntax::{Kind, Node};
+use std::ops::Range;
 
-use super::substitute::Substitution;
-use super::trace;
+use tenon_value::Value;
+use tenon_value::yaml::syntax::{Kind, Node, Style, Tag};
+use tenon_value::yaml::{self, OddityKind};
+
+use super::literal_span;
 use crate::Span;
+use crate::safe::output::Output;
 
 /// No reader needs more of them from one document.
-const MAX_ODDITIES: usize = 100;
+const MAX_TRAPS: usize = 100;
 
 /// Something in a template's own text that YAML reads otherwise than it looks.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,31 +26,41 @@ pub struct Oddity {
     pub span: Span,
 }
 
-impl<'a> Substitution<'_, 'a> {
-    pub fn note_boolean_key(&mut self, node: &Node<'a>, key: &str) {
-        if let (Kind::Scalar(text, _), "true" | "false") = (&node.kind, key) {
-            self.note_oddity(node, text, &Value::Bool(key == "true"), None);
-        }
-    }
+/// An oddity without its span, and its bytes in what the template wrote.
+pub type Trap = (Oddity, Range<usize>);
 
-    pub fn note_oddity(&mut self, node: &Node<'a>, text: &str, value: &Value, kind: Option<OddityKind>) {
-        let (code, message, help) = match (value, kind) {
-            (_, Some(OddityKind::LostDigits { read_as })) => (
-                "lost-digits",
-                format!("this value is read as the number {read_as}, and loses digits"),
-                "quote it if it is a version or an ID",
-            ),
-            (Value::Bool(truth), _) if text.len() <= "yes".len() && text.is_ascii() => (
+/// Adds the trap that a scalar is, if it is one.
+pub fn note(traps: &mut Vec<Trap>, node: &Node<'_>, kind: Option<OddityKind>) {
+    let (code, message, help) = match (kind, &node.kind) {
+        _ if traps.len() >= MAX_TRAPS => return,
+        (Some(OddityKind::LostDigits { read_as }), _) => (
+            "lost-digits",
+            format!("this value is read as the number {read_as}, and loses digits"),
+            "quote it if it is a version or an ID",
+        ),
+        (_, Kind::Scalar(text, Style::Plain))
+            if text.len() < "true".len()
+                && node.tag == Tag::None
+                && let Ok((Value::Bool(truth), _)) = yaml::read_scalar(node, "") =>
+        {
+            (
                 "yaml-boolean",
                 format!("`{text}` is read as the boolean {truth}"),
                 "quote it if it is text, or else write `true` or `false`",
-            ),
-            _ => return,
-        };
-        let oddity =
-            Oddity { code, message, help: Some(help.to_owned()), span: trace(self.output, node.span()) };
-        if self.is_literal(node) && self.oddities.len() < MAX_ODDITIES && !self.oddities.contains(&oddity) {
-            self.oddities.push(oddity);
+            )
         }
+        _ => return,
+    };
+    traps.push((Oddity { code, message, help: Some(help.to_owned()), span: Span::default() }, node.span()));
+}
+
+/// The traps that the author wrote, each once. Text from `raw` is data, which messages do not quote.
+pub fn in_literal_text(traps: &[Trap], output: &Output) -> Vec<Oddity> {
+    let mut oddities = Vec::new();
+    for (oddity, bytes) in traps {
+        let placed = literal_span(output, bytes).map(|span| Oddity { span, ..oddity.clone() });
+        let new = placed.filter(|oddity| !oddities.contains(oddity));
+        oddities.extend(new);
     }
+    oddities
 }

@@ -1,212 +1,161 @@
-//! From a syntax tree whose scalars hold placeholders to a value.
+//! Puts the values into a skeleton.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 
-use tenon_value::yaml;
-use tenon_value::yaml::syntax::{Kind, Node, Style, Tag, Tree};
+use tenon_value::yaml::syntax::Style;
 use tenon_value::{List, Map, Str, Value};
 
-use super::{Oddity, malformed, trace};
-use crate::error::{Error, ErrorKind, Result};
+use super::skeleton::{Content, Node};
+use super::{invalid, literal_span, trace};
+use crate::error::{Error, Result};
 use crate::limits::Limit;
-use crate::meter::{self, BYTES_PER_STEP};
-use crate::safe::output::{Form, Output, PLACEHOLDER, Slot};
+use crate::meter;
+use crate::safe::output::{Form, Output, Slot};
 use crate::safe::values::weigh;
 
-pub struct Substitution<'t, 'a> {
-    pub output: &'t Output,
-    pub tree: &'t Tree<'a>,
-    /// Where each placeholder is in the text.
-    places: Vec<usize>,
+pub struct Substitution<'a> {
+    pub output: &'a Output,
     /// The entries so far of every map that is still open.
     entries: Vec<(Str, Value)>,
-    pub oddities: Vec<Oddity>,
     /// About how many bytes the values that went in take. Aliases can put one in many times.
     pub weight: usize,
 }
 
-impl<'t, 'a> Substitution<'t, 'a> {
-    pub fn new(output: &'t Output, tree: &'t Tree<'a>) -> Self {
-        let mut places = Vec::with_capacity(output.slots().len());
-        places.extend(output.text().match_indices(PLACEHOLDER).map(|(at, _)| at));
-        Self { output, tree, places, entries: Vec::with_capacity(32), oddities: Vec::new(), weight: 0 }
+impl<'a> Substitution<'a> {
+    pub fn new(output: &'a Output) -> Self {
+        Self { output, entries: Vec::new(), weight: 0 }
     }
 
-    /// A node's value, or none if it is `omit`. `key` is that of the field that it belongs to.
-    pub fn value(&mut self, node: &'t Node<'a>, key: &str, depth: usize) -> Result<Option<Value>> {
-        let node = self.tree.resolve(node);
-        meter::work(1).map_err(|limit| self.limit(limit, node))?;
-        match &node.kind {
-            Kind::Scalar(text, style) => self.scalar(node, text, *style, key, depth),
-            Kind::Sequence => {
-                let mut items = List::with_capacity(self.tree.items(node).len());
-                for item in self.tree.items(node) {
-                    items.extend(self.value(item, key, depth + 1)?);
+    /// A node's value, or none if it is `omit`.
+    pub fn value(&mut self, node: &Node, depth: usize) -> Result<Option<Value>> {
+        let printed = match &node.content {
+            Content::Whole(slot) => self.output.slots()[*slot].whole()?,
+            Content::Text { .. } => Some(self.key(node)?.into()),
+            Content::List(nodes) if node.constant.is_none() => {
+                let mut items = List::with_capacity(nodes.len());
+                for item in nodes {
+                    items.extend(self.value(item, depth + 1)?);
                 }
-                Ok(Some(Value::List(items)))
+                return Ok(Some(Value::List(items)));
             }
-            Kind::Mapping | Kind::Alias => Ok(Some(self.map(node, depth)?.into())),
-        }
-    }
-
-    fn scalar(
-        &mut self,
-        node: &Node<'a>,
-        text: &str,
-        style: Style,
-        key: &str,
-        depth: usize,
-    ) -> Result<Option<Value>> {
-        let slots = self.slots_of(node, text, style)?;
-        if slots.is_empty() {
-            let (value, oddity) =
-                yaml::read_scalar(node, key).map_err(|error| malformed(self.output, &error))?;
-            self.weight += text.len();
-            self.note_oddity(node, text, &value, oddity);
-            return Ok(Some(value));
-        }
-        let value = match (slots, node.tag) {
-            ([only], Tag::None) if style == Style::Plain && text.len() == PLACEHOLDER.len_utf8() => {
-                only.whole()?
+            Content::Map { entries, merged } if node.constant.is_none() => {
+                let written = self.map(entries, depth)?;
+                return Ok(Some(self.merge(written, entries, merged, depth)?.into()));
             }
-            (_, Tag::None | Tag::Str | Tag::NonSpecific) => Some(fill(text, style, slots)?.into()),
-            _ => {
-                return Err(
-                    self.error("a printed value keeps its own type, so it takes no tag but `!!str`", node)
-                );
-            }
+            _ => return Ok(node.constant.clone()),
         };
-        let weight = value.as_ref().map_or(Ok(0), |value| weigh(value, depth));
-        self.weight += weight.map_err(|limit| self.limit(limit, node))?;
-        meter::allow_text(self.weight).map_err(|limit| self.limit(limit, node))?;
-        Ok(value)
+        let weight = printed.as_ref().map_or(Ok(0), |value| weigh(value, depth));
+        self.add_weight(weight, node).map(|()| printed)
     }
 
-    /// The values of a scalar's placeholders.
-    pub fn slots_of(&self, node: &Node<'a>, text: &str, style: Style) -> Result<&'t [Slot]> {
-        if text.is_ascii() {
-            return Ok(&[]);
-        }
-        let Range { mut start, end } = node.span();
-        if style == Style::Block {
-            // The header's line may end in a comment.
-            let is_break = |c| matches!(c, '\n' | '\r' | '\u{85}' | '\u{2028}' | '\u{2029}');
-            start += self.output.text()[start..end].find(is_break).unwrap_or(0);
-        }
-        let before = |offset: usize| self.places.partition_point(|&place| place < offset);
-        let slots = &self.output.slots()[before(start)..before(end)];
-        if slots.len() != text.matches(PLACEHOLDER).count() {
-            return Err(self.error("U+FDD0 cannot be written as an escape sequence; print it instead", node));
-        }
-        meter::count(text.len() / BYTES_PER_STEP);
-        Ok(slots)
-    }
-
-    pub fn key(&self, written: &'t Node<'a>) -> Result<Str> {
-        let node = self.tree.resolve(written);
-        if let Kind::Scalar(text, style) = &node.kind {
-            match self.slots_of(node, text, *style)? {
-                [] => {}
-                [Slot { value: Value::String(key), form: Form::Written(_) | Form::Yaml, .. }]
-                    if *style == Style::Plain && text.len() == PLACEHOLDER.len_utf8() =>
-                {
-                    return Ok(key.clone());
+    /// A scalar as text, which is what a key always is.
+    pub fn key(&self, node: &Node) -> Result<Str> {
+        let slots = self.output.slots();
+        match (&node.content, &node.constant) {
+            (Content::Text { parts, first, style }, _) => fill(parts, *style, &slots[*first..]),
+            (Content::Whole(slot), _) => match &slots[*slot] {
+                Slot { value: Value::String(key), form: Form::Written(_) | Form::Yaml, .. } => {
+                    Ok(key.clone())
                 }
-                slots => return fill(text, *style, slots),
-            }
+                _ => fill(&[Str::new(), Str::new()], Style::Plain, &slots[*slot..]),
+            },
+            (_, Some(Value::String(key))) => Ok(key.clone()),
+            _ => Ok(Str::new()),
         }
-        yaml::key_text(self.tree, written).map_err(|error| malformed(self.output, &error))
     }
 
-    fn map(&mut self, node: &'t Node<'a>, depth: usize) -> Result<Map> {
-        let (first, mut merged) = (self.entries.len(), Vec::new());
-        for (written, value) in self.tree.entries(node) {
-            if written.is_merge_key() {
-                merged.extend(self.maps_to_merge(value, depth)?);
-                continue;
-            }
+    fn map(&mut self, entries: &[(Node, Node)], depth: usize) -> Result<Map> {
+        let first = self.entries.len();
+        self.entries.reserve(entries.len().max(16));
+        for (written, value) in entries {
             let key = self.key(written)?;
-            self.weight += key.len();
-            meter::allow_text(self.weight).map_err(|limit| self.limit(limit, written))?;
-            self.note_boolean_key(written, &key);
-            if let Some(value) = self.value(value, &key, depth + 1)? {
+            if written.constant.is_none() {
+                self.add_weight(Ok(key.len()), written)?;
+            }
+            if let Some(value) = self.value(value, depth + 1)? {
                 self.entries.push((key, value));
             }
         }
         let count = self.entries.len() - first;
         let map: Map = self.entries.drain(first..).collect();
         if map.len() < count {
-            return Err(self.duplicate_key(node));
+            self.refuse_duplicate_key(entries)?;
         }
-        if merged.is_empty() {
-            return Ok(map);
-        }
-        self.check_no_value_replaces(node, &merged)?;
-        // Of entries with the same key the last is kept: a written one, or else that of the first map named.
-        let all = merged.iter().rev().chain([&map]).flatten();
-        Ok(all.map(|(key, value)| (key.clone(), value.clone())).collect())
+        Ok(map)
     }
 
-    fn maps_to_merge(&mut self, node: &'t Node<'a>, depth: usize) -> Result<Vec<Map>> {
-        let maps = match self.value(node, "", depth)? {
-            None => Some(Vec::new()),
-            Some(Value::List(items)) => items.iter().map(|item| item.as_map().cloned()).collect(),
-            Some(value) => value.as_map().map(|map| vec![map.clone()]),
-        };
-        maps.ok_or_else(|| self.error("`<<` merges a map or a list of maps", node))
-    }
-
-    /// A key that a value makes may not replace a merged one, as it may not replace a written one.
-    fn check_no_value_replaces(&self, node: &'t Node<'a>, merged: &[Map]) -> Result<()> {
-        for (written, _) in self.tree.entries(node).filter(|(key, _)| self.is_printed(key)) {
-            meter::work(merged.len()).map_err(|limit| self.limit(limit, written))?;
+    fn refuse_duplicate_key(&self, entries: &[(Node, Node)]) -> Result<()> {
+        let mut seen = BTreeSet::new();
+        for (written, _) in entries.iter().filter(|(_, value)| !self.is_omitted(value)) {
             let key = self.key(written)?;
-            if merged.iter().any(|map| map.contains_key(&key)) {
-                return Err(self.error("this key is also in a map that `<<` merges", written));
+            if !seen.insert(key.clone()) {
+                let is_quotable =
+                    literal_span(self.output, &written.span).is_some() && written.constant.is_some();
+                let name = if is_quotable { format!("the key `{key}`") } else { "this key".to_owned() };
+                return Err(self.error(&format!("{name} is set twice"), written));
             }
         }
         Ok(())
     }
 
-    fn duplicate_key(&mut self, node: &'t Node<'a>) -> Box<Error> {
-        let mut seen = BTreeSet::new();
-        for (written, _) in self.tree.entries(node).filter(|(key, _)| !key.is_merge_key()) {
-            let key = self.key(written).unwrap_or_default();
-            if !seen.insert(key.clone()) {
-                let is_quotable = !self.is_printed(written) && self.is_literal(written);
-                let name = if is_quotable { format!("the key `{key}`") } else { "this key".to_owned() };
-                return self.error(&format!("{name} is set twice"), written);
+    /// Adds what `<<` names to a map. A written key wins, and then that of the first map named.
+    fn merge(
+        &mut self,
+        written: Map,
+        entries: &[(Node, Node)],
+        merged: &[Node],
+        depth: usize,
+    ) -> Result<Map> {
+        if merged.is_empty() {
+            return Ok(written);
+        }
+        let mut maps = Vec::new();
+        for source in merged {
+            let named = match self.value(source, depth)? {
+                None => Some(Vec::new()),
+                Some(Value::List(items)) => items.iter().map(|item| item.as_map().cloned()).collect(),
+                Some(value) => value.as_map().map(|map| vec![map.clone()]),
+            };
+            let named = named.ok_or_else(|| self.error("`<<` merges a map or a list of maps", source))?;
+            meter::work(named.iter().map(Map::len).sum()).map_err(|limit| self.limit(limit, source))?;
+            maps.extend(named);
+        }
+        let mut all: Map =
+            maps.iter().rev().flatten().map(|(key, value)| (key.clone(), value.clone())).collect();
+        // A key that a value makes may not replace a merged one, as it may not replace a written one.
+        for (key, _) in entries.iter().filter(|(key, _)| key.constant.is_none()) {
+            if all.contains_key(&self.key(key)?) {
+                return Err(self.error("this key is also in a map that `<<` merges", key));
             }
         }
-        self.error("a key is set twice", node)
+        all.extend(written.iter().map(|(key, value)| (key.clone(), value.clone())));
+        Ok(all)
     }
 
-    fn is_printed(&self, node: &'t Node<'a>) -> bool {
-        matches!(&self.tree.resolve(node).kind, Kind::Scalar(text, _) if text.contains(PLACEHOLDER))
+    pub fn is_omitted(&self, node: &Node) -> bool {
+        matches!(node.content, Content::Whole(slot) if matches!(self.output.slots()[slot].form, Form::Omit | Form::Nothing))
     }
 
-    pub fn is_literal(&self, node: &Node<'a>) -> bool {
-        self.output
-            .trace(node.span())
-            .is_some_and(|(span, seen)| seen && span.range().len() == node.span().len())
+    fn add_weight(&mut self, bytes: std::result::Result<usize, Limit>, node: &Node) -> Result<()> {
+        self.weight += bytes.map_err(|limit| self.limit(limit, node))?;
+        meter::allow_text(self.weight).map_err(|limit| self.limit(limit, node))
     }
 
-    fn error(&self, message: &str, node: &Node<'a>) -> Box<Error> {
-        Error::new(ErrorKind::Yaml, message, trace(self.output, node.span()))
+    fn error(&self, message: &str, node: &Node) -> Box<Error> {
+        invalid(message, self.output, node.span.clone())
     }
 
-    fn limit(&self, limit: Limit, node: &Node<'a>) -> Box<Error> {
-        Error::limit(limit, trace(self.output, node.span()))
+    fn limit(&self, limit: Limit, node: &Node) -> Box<Error> {
+        Error::limit(limit, trace(self.output, node.span.clone()))
     }
 }
 
-/// A scalar's text with the values of its placeholders.
-fn fill(text: &str, style: Style, slots: &[Slot]) -> Result<Str> {
-    let mut parts = text.split(PLACEHOLDER);
-    let mut before = parts.next().unwrap_or_default();
-    let mut filled = Str::from(before);
-    for (slot, after) in slots.iter().zip(parts) {
+/// The parts of a scalar's text, with a value between each two.
+fn fill(parts: &[Str], style: Style, slots: &[Slot]) -> Result<Str> {
+    let slots = &slots[..parts.len() - 1];
+    let length = parts.iter().map(Str::len).chain(slots.iter().map(|slot| slot.value.text().len())).sum();
+    let mut filled = Str::with_capacity(length);
+    for (before, slot) in parts.iter().zip(slots) {
         let indent = match slot.form {
             Form::Indented if style == Style::Plain => slot.whole().map(|_| 0)?,
             // The block's own indentation is gone, so what is left before the first line goes before the others.
@@ -216,9 +165,9 @@ fn fill(text: &str, style: Style, slots: &[Slot]) -> Result<Str> {
             }
             _ => 0,
         };
+        filled.push_str(before);
         slot.write(&mut filled, indent)?;
-        filled.push_str(after);
-        before = after;
     }
+    filled.push_str(&parts[slots.len()]);
     Ok(filled)
 }

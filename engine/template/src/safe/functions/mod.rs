@@ -185,3 +185,16 @@ fn generated_secret(arguments: &[Val], state: &mut State, span: Span) -> Outcome
     };
     Ok(Val::String((&state.generated_secret(to_str(resource)?, to_str(key)?, length, span)?).into()))
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::safe::jinja::names::{Kind, all};
+
+    #[test]
+    fn the_reference_lists_every_filter_test_and_function_of_jinja() {
+        let reference = include_str!("../../../../../docs/functions.md");
+        let names = [Kind::Filter, Kind::Test, Kind::Function].into_iter().flat_map(all);
+        let missing: Vec<_> = names.filter(|name| !reference.contains(&format!("`{name}`"))).collect();
+        assert_eq!(missing, [""; 0]);
+    }
+}

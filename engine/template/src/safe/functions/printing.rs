@@ -5,19 +5,17 @@ use tenon_value::{Str, Value};
 
 use crate::data::{Dict, Element, Numbers, Text, Val};
 use crate::error::{Error, Outcome, Result, Span};
-use crate::format::{Charset, write_quoted};
 use crate::library::{Rest, Table, encode_json};
 use crate::safe::Document;
-use crate::safe::output::{Form, Output};
+use crate::safe::output::{Form, Output, double_quoted};
 use crate::safe::values::{Fragment, Omit, to_str, to_value};
 
 pub fn register(table: &mut Table) {
     table.add("raw", raw);
     table.add("omit", omit);
     table.add("quote", |value: Val| {
-        let (text, mut quoted) = (scalar_text(&value)?, Vec::new());
-        write_quoted(&mut quoted, text.as_bytes(), b'"', Charset::Printable)?;
-        fragment(text.into(), Form::Written(String::from_utf8_lossy(&quoted).as_ref().into()))
+        let text = scalar_text(&value)?;
+        fragment(text.clone().into(), Form::Written(double_quoted(&text)?))
     });
     table.add("squote", |value: Val| {
         let text = scalar_text(&value)?;
@@ -46,7 +44,8 @@ pub fn on_fragment(name: &str, arguments: &[Val], span: Span) -> Result<Option<V
             let mut traced = Output::default();
             traced.append(text, span)?;
             let called = |error: Box<Error>| error.called_from(span);
-            Val::unpack(&Document::read(traced).map_err(called)?.value, Numbers::Integers).map_err(Into::into)
+            Val::unpack(&Document::read(traced, None).map_err(called)?.value, Numbers::Integers)
+                .map_err(Into::into)
         }
         _ => return Ok(None),
     };
@@ -78,6 +77,9 @@ fn omit(Rest(arguments): Rest<Val>) -> Outcome<Val> {
 
 /// A string, number or boolean as it is within text.
 pub fn scalar_text(value: &Val) -> Outcome<Str> {
+    if value.as_text().is_some() {
+        return to_str(value);
+    }
     let mut output = Output::default();
     output.print(value, Span::default()).and_then(|()| output.fill()).map_err(|error| error.into_fault())
 }

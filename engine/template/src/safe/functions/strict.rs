@@ -104,9 +104,11 @@ fn for_verb(verb: u8, value: Val) -> Outcome<Val> {
         (b'e' | b'E' | b'f' | b'F' | b'g' | b'G', _, Some(whole)) => Val::Float(whole as f64),
         (b'e' | b'E' | b'f' | b'F' | b'g' | b'G', Val::Float(_), _) => value,
         _ => {
-            return Err(
-                format!("a verb of the format does not fit its value, which is {}", describe(&value)).into()
-            );
+            return Err(format!(
+                "a verb of the format does not fit its value, which is {}",
+                describe(&value)
+            )
+            .into());
         }
     })
 }

@@ -12,7 +12,7 @@ use crate::data::Val;
 use crate::error::{Error, Result, Span};
 use crate::limits::Limit;
 use crate::meter::{self, BYTES_PER_STEP};
-pub use slot::{Form, Slot};
+pub use slot::{Form, Slot, double_quoted};
 
 /// The nth of these in the text stands for the nth value. YAML reads it as it would a letter.
 pub const PLACEHOLDER: char = '\u{FDD0}';

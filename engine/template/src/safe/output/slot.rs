@@ -5,10 +5,11 @@ use std::fmt::Write;
 use tenon_value::go::number::format_json;
 use tenon_value::yaml::emit;
 use tenon_value::yaml::scalar::Dialect;
-use tenon_value::{Str, Value, json};
+use tenon_value::{Str, Value};
 
 use crate::data::Val;
 use crate::error::{Error, Outcome, Result, Span};
+use crate::format::{Charset, write_quoted};
 use crate::meter;
 
 /// What a placeholder stands for.
@@ -110,11 +111,18 @@ fn inline_yaml(value: &Value) -> Outcome<Str> {
     let yaml = yaml_text(value)?;
     let yaml = yaml.strip_suffix('\n').unwrap_or(&yaml);
     Ok(match value {
-        Value::String(text) if yaml.contains('\n') => {
-            let mut quoted = String::new();
-            json::write_string(&mut quoted, text.as_bytes(), json::Escape::Minimal);
-            quoted.into()
+        Value::String(text)
+            if yaml.contains('\n') || text == "<<" || text.contains(['\n', '\u{2028}', '\u{2029}']) =>
+        {
+            double_quoted(text)?
         }
         _ => yaml.into(),
     })
+}
+
+/// A string in Go's double quotes, whose escapes YAML has too.
+pub fn double_quoted(text: &str) -> Outcome<Str> {
+    let mut quoted = Vec::with_capacity(text.len() + 2);
+    write_quoted(&mut quoted, text.as_bytes(), b'"', Charset::Printable)?;
+    Ok(String::from_utf8_lossy(&quoted).as_ref().into())
 }
