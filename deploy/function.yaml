@@ -55,6 +55,11 @@ spec:
                 # Otherwise a Composition could read any file, the server's key included.
                 - name: TENON_TEMPLATE_ROOT
                   value: /templates
+                # Four modules may run at once, and the pod's memory must hold them and their code.
+                - name: TENON_MODULE_MEMORY_LIMIT
+                  value: "128"
+                - name: TENON_MODULE_CACHE_SIZE
+                  value: "256"
               volumeMounts:
                 - {name: templates, mountPath: /templates, readOnly: true}
               resources:

@@ -13,3 +13,7 @@ mod schema_path;
 mod shards;
 mod simulate;
 mod support;
+mod template_docs;
+mod wasm;
+#[expect(dead_code, reason = "the rest is for the tests of the server")]
+mod wat_guests;

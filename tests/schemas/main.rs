@@ -6,6 +6,7 @@ mod export;
 mod images;
 mod lock;
 mod mock;
+mod modules;
 mod pull;
 #[expect(dead_code, reason = "the rest is for the tests of `tenon package`")]
 #[path = "../package/registry.rs"]
@@ -15,3 +16,6 @@ mod registry;
 mod support;
 mod tokens;
 mod user;
+#[expect(dead_code, reason = "the rest is for the tests of the other commands")]
+#[path = "../cli/wat_guests.rs"]
+mod wat_guests;

@@ -18,5 +18,10 @@ mod steps;
 #[expect(dead_code, reason = "it is shared with the tests of the other commands")]
 #[path = "../cli/support.rs"]
 mod support;
+mod template;
 mod template_root;
 mod tls;
+mod wasm;
+#[expect(dead_code, reason = "it is shared with the tests of the other commands")]
+#[path = "../cli/wat_guests.rs"]
+mod wat_guests;

@@ -130,6 +130,7 @@ impl ServeCommand {
         config.template_root.clone_from(&self.template_root);
         config.module_root.clone_from(&self.module_root);
         config.modules.limits = self.modules.limits();
+        config.modules.compile_threads = NonZero::new(config.cores);
         config.modules.cache_bytes = usize::from(self.module_cache_size) << 20;
         config.steps = Settings {
             ttl: self.ttl.as_nanos() as i64,

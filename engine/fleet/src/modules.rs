@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::Read;
+use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use flate2::read::GzDecoder;
@@ -9,7 +10,7 @@ use tenon_pipeline::Host;
 use tenon_pipeline::protocol::SecretData;
 use tenon_pipeline::steps::{Module, ModuleLimits, ModuleRun, Sandbox};
 use tenon_registry::{Error, Login, MAX_MODULE_BYTES, ModuleArtifact, ModuleCache, PackageReference};
-use tenon_sandbox::Limits;
+use tenon_sandbox::{Limits, Settings};
 use tenon_value::go::base64;
 use tenon_value::{Diagnostic, Str};
 
@@ -28,6 +29,8 @@ pub struct ModuleSettings {
     pub cache_bytes: usize,
     /// Where pulled and compiled modules are kept. It need not be writable.
     pub cache_folder: Option<PathBuf>,
+    /// How many threads compile one module. With none, one for each core.
+    pub compile_threads: Option<NonZero<usize>>,
 }
 
 impl Default for ModuleSettings {
@@ -36,6 +39,7 @@ impl Default for ModuleSettings {
             limits: ModuleLimits::default(),
             cache_bytes: 1 << 30,
             cache_folder: tenon_registry::cache_folder(),
+            compile_threads: None,
         }
     }
 }
@@ -70,10 +74,11 @@ impl Modules {
     pub(crate) fn offline(settings: &ModuleSettings) -> Self {
         let folder = settings.cache_folder.as_deref();
         Self {
-            sandbox: tenon_sandbox::Sandbox::new(
-                settings.cache_bytes,
-                folder.map(|folder| folder.join(COMPILED)),
-            ),
+            sandbox: tenon_sandbox::Sandbox::new(Settings {
+                cache_bytes: settings.cache_bytes,
+                folder: folder.map(|folder| folder.join(COMPILED)),
+                threads: settings.compile_threads,
+            }),
             limits: settings.limits,
             pulled: folder.map(ModuleCache::at),
             is_offline: true,
@@ -194,9 +199,7 @@ fn login_of(SecretData(data): &SecretData) -> Result<Login<'_>, Diagnostic> {
 
 fn lower(error: Error) -> Diagnostic {
     match error {
-        Error::NotModule { .. } | Error::Corrupt { .. } => {
-            Diagnostic::error("invalid-module", error.to_string())
-        }
+        Error::NotModule { .. } => Diagnostic::error("invalid-module", error.to_string()),
         Error::TooLarge { .. } => Diagnostic::error("limit", error.to_string()),
         _ => Diagnostic::error("cannot-pull", error.to_string()),
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::fmt::Display;
-use std::path::PathBuf;
+use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 
@@ -15,7 +15,7 @@ use crate::guest::STACK_BYTES;
 use crate::loads::lock;
 use crate::state::State;
 use crate::watchdog::Watchdog;
-use crate::{Guest, abi};
+use crate::{Guest, Settings, abi};
 
 /// Compiling takes many times a module's size in memory, so those that are larger than this take turns.
 const LARGE_BYTES: usize = 4 << 20;
@@ -27,6 +27,8 @@ pub struct Compiler {
     engine: Engine,
     linker: Linker<State>,
     watchdog: Arc<Watchdog>,
+    /// To rayon, zero means one for each core.
+    threads: usize,
     disk: Option<Disk>,
     by_digest: Mutex<HashMap<[u8; 32], Slot>>,
     large: Mutex<()>,
@@ -37,7 +39,7 @@ impl Compiler {
     /// The code of the errors that are the module's own.
     pub const INVALID: &str = "invalid-module";
 
-    pub fn new(folder: Option<PathBuf>) -> Result<Self, Diagnostic> {
+    pub fn new(settings: &Settings) -> Result<Self, Diagnostic> {
         let mut config = Config::new();
         config
             .epoch_interruption(true)
@@ -52,7 +54,8 @@ impl Compiler {
         Ok(Self {
             linker: abi::linker(&engine).map_err(cannot_compile)?,
             watchdog: Watchdog::new(engine.clone()),
-            disk: folder.map(|folder| Disk::new(folder, &engine)),
+            threads: settings.threads.map_or(0, NonZero::get),
+            disk: settings.folder.clone().map(|folder| Disk::new(folder, &engine)),
             by_digest: Mutex::default(),
             large: Mutex::default(),
             count: AtomicUsize::new(0),
@@ -92,7 +95,10 @@ impl Compiler {
     fn compile(&self, wasm: &[u8], digest: &[u8; 32]) -> Result<Module, Diagnostic> {
         let _turn = (wasm.len() > LARGE_BYTES).then(|| lock(&self.large));
         // Not the global pool: all of its threads may be waiting for this very module.
-        let pool = rayon::ThreadPoolBuilder::new().thread_name(|_| "compiler".into()).build();
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(self.threads)
+            .thread_name(|_| "compiler".into())
+            .build();
         let module = pool.map_err(cannot_compile)?.install(|| Module::from_binary(&self.engine, wasm));
         let module = module
             .map_err(|error| invalid(format!("it is not valid WebAssembly: {}", error.root_cause())))?;

@@ -1,7 +1,7 @@
 //! One call of a compiled module.
 
 use std::num::NonZero;
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::sync::{Arc, Condvar, Mutex};
 use std::time::{Duration, Instant};
 
 use tenon_template::Host;
@@ -123,7 +123,7 @@ impl Guest {
 
 impl Drop for Turn<'_> {
     fn drop(&mut self) {
-        *self.0.running.lock().unwrap_or_else(PoisonError::into_inner) -= 1;
+        *loads::lock(&self.0.running) -= 1;
         self.0.finished.notify_all();
     }
 }

@@ -17,4 +17,4 @@ mod watchdog;
 
 pub use fault::Fault;
 pub use guest::{Guest, Limits, Run};
-pub use loads::Sandbox;
+pub use loads::{Sandbox, Settings};

@@ -3,6 +3,7 @@
 //! A module is fetched and compiled on a thread of its own. A call waits for that until its deadline and no longer,
 //! and the work goes on without it, for the next call to find.
 
+use std::num::NonZero;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -19,36 +20,42 @@ const MAX_GUESTS: usize = 256;
 
 type Loaded = Result<Arc<Guest>, Diagnostic>;
 
+/// What compiling and keeping modules may use.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// About how much memory the compiled modules may take together.
+    pub cache_bytes: usize,
+    /// Where more of them are kept, if it can be written.
+    pub folder: Option<PathBuf>,
+    /// How many threads compile one module. With none, one for each core.
+    pub threads: Option<NonZero<usize>>,
+}
+
 /// Compiles modules and keeps them, each under a key that stands for its content. Threads share one.
 ///
 /// It costs nothing until the first module is loaded.
 pub struct Sandbox<K> {
     /// The one that was used last comes last.
     loads: Mutex<Vec<(K, Arc<Load>)>>,
-    max_bytes: usize,
-    folder: Option<PathBuf>,
+    settings: Settings,
     compiler: OnceLock<Result<Arc<Compiler>, Diagnostic>>,
 }
 
 #[derive(Default)]
 struct Load {
-    outcome: Mutex<Option<Outcome>>,
+    outcome: Mutex<Option<Loaded>>,
     finished: Condvar,
 }
 
-struct Outcome {
-    guest: Loaded,
-    /// Whether the failure was not the module's own, so that another try may succeed.
-    may_pass: bool,
-}
-
 impl<K: PartialEq> Sandbox<K> {
-    /// One that keeps about `max_bytes` of compiled modules in memory, and more in a folder if it can write there.
-    pub fn new(max_bytes: usize, folder: Option<PathBuf>) -> Self {
-        Self { loads: Mutex::default(), max_bytes, folder, compiler: OnceLock::new() }
+    /// One with no modules yet.
+    pub fn new(settings: Settings) -> Self {
+        Self { loads: Mutex::default(), settings, compiler: OnceLock::new() }
     }
 
     /// The guest of a key. `read` gives its module, and is called only if that is neither here nor on its way.
+    ///
+    /// An error is remembered only if its code is `invalid-module`.
     pub fn load(
         &self,
         key: K,
@@ -57,15 +64,14 @@ impl<K: PartialEq> Sandbox<K> {
     ) -> Loaded {
         let mut loads = lock(&self.loads);
         let known = loads.iter().rposition(|(known, _)| *known == key).map(|place| loads.remove(place).1);
-        let known =
-            known.filter(|load| !lock(&load.outcome).as_ref().is_some_and(|outcome| outcome.may_pass));
+        let known = known.filter(|load| !load.may_be_retried());
         let is_new = known.is_none();
         let load = known.map_or_else(|| self.start(read), Ok)?;
         loads.push((key, Arc::clone(&load)));
         drop(loads);
 
         let outcome = wait_while(&load.outcome, &load.finished, deadline, |outcome| outcome.is_none());
-        let guest = outcome.and_then(|outcome| Some(outcome.as_ref()?.guest.clone()));
+        let guest = outcome.and_then(|outcome| outcome.clone());
         if is_new {
             self.evict();
         }
@@ -84,20 +90,12 @@ impl<K: PartialEq> Sandbox<K> {
         &self,
         read: impl FnOnce() -> Result<Vec<u8>, Diagnostic> + Send + 'static,
     ) -> Result<Arc<Load>, Diagnostic> {
-        let compiler =
-            self.compiler.get_or_init(|| Compiler::new(self.folder.clone()).map(Arc::new)).clone()?;
+        let compiler = self.compiler.get_or_init(|| Compiler::new(&self.settings).map(Arc::new)).clone()?;
         let load = Arc::new(Load::default());
         let shared = Arc::clone(&load);
         let work = move || {
-            let guest = catch_unwind(AssertUnwindSafe(|| read().map(|module| compiler.guest(&module))));
-            let outcome = match guest.unwrap_or_else(|_| Ok(Err(cannot_compile("tenon has a bug")))) {
-                Ok(guest) => {
-                    let may_pass = guest.as_ref().is_err_and(|error| error.code != Compiler::INVALID);
-                    Outcome { guest, may_pass }
-                }
-                Err(unread) => Outcome { guest: Err(unread), may_pass: true },
-            };
-            *lock(&shared.outcome) = Some(outcome);
+            let guest = catch_unwind(AssertUnwindSafe(|| compiler.guest(&read()?)));
+            *lock(&shared.outcome) = Some(guest.unwrap_or_else(|_| Err(cannot_compile("tenon has a bug"))));
             shared.finished.notify_all();
         };
         std::thread::Builder::new().name("loader".into()).spawn(work).map_err(cannot_compile)?;
@@ -107,14 +105,21 @@ impl<K: PartialEq> Sandbox<K> {
     /// Drops those that were used longest ago. The last one stays, however large it is.
     fn evict(&self) {
         let footprint = |load: &Load| match &*lock(&load.outcome) {
-            Some(Outcome { guest: Ok(guest), .. }) => guest.footprint(),
+            Some(Ok(guest)) => guest.footprint(),
             _ => 0,
         };
         let mut loads = lock(&self.loads);
         let mut bytes: usize = loads.iter().map(|(_, load)| footprint(load)).sum();
-        while loads.len() > MAX_GUESTS || (loads.len() > 1 && bytes > self.max_bytes) {
+        while loads.len() > MAX_GUESTS || (loads.len() > 1 && bytes > self.settings.cache_bytes) {
             bytes = bytes.saturating_sub(footprint(&loads.remove(0).1));
         }
+    }
+}
+
+impl Load {
+    /// Whether it failed for a reason that is not the module's own, and so may pass.
+    fn may_be_retried(&self) -> bool {
+        matches!(&*lock(&self.outcome), Some(Err(error)) if error.code != Compiler::INVALID)
     }
 }
 

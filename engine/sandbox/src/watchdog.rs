@@ -66,7 +66,7 @@ impl Watchdog {
     }
 
     fn schedule(&self) -> MutexGuard<'_, Schedule> {
-        self.schedule.lock().unwrap_or_else(PoisonError::into_inner)
+        crate::loads::lock(&self.schedule)
     }
 }
 

@@ -13,7 +13,8 @@ use super::{Errno, MAX_ITEMS, MODULE, number};
 use crate::state::{Memory, State};
 
 const REALTIME: u32 = 0;
-/// The monotonic clock, and those of the process's and the thread's CPU time.
+const MONOTONIC: u32 = 1;
+/// After those come the CPU time of the process and of the thread.
 const LAST_CLOCK: u32 = 3;
 
 /// How far each reading moves the clocks that are not the time of day. Go refuses a clock that reads zero.
@@ -38,7 +39,7 @@ pub fn define(linker: &mut Linker<State>) -> Result<()> {
 fn read(clock: u32, state: &mut State) -> Option<Duration> {
     let start = match clock {
         REALTIME => state.host.now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default(),
-        ..=LAST_CLOCK => {
+        MONOTONIC..=LAST_CLOCK => {
             state.clock_reads = state.clock_reads.saturating_add(1);
             TICK * state.clock_reads
         }
