@@ -1,0 +1,138 @@
+//! Follows `a.b[c]`, and says exactly what is missing.
+
+use minijinja::{State, Value as Jinja};
+use tenon_value::closest;
+use tenon_value::{Str, Value};
+
+use super::data::{self, describe};
+use super::problem::Attempt;
+use super::run::Run;
+use super::site::{Site, Step, Want};
+use super::{library, memory, names};
+use crate::error::{Error, Span};
+
+const OPTIONAL: &str = "if it is optional, add `| default(…)` or test it with `is defined`";
+
+/// A path as the author wrote it.
+pub struct Path<'a> {
+    pub site: &'a Site,
+    pub variable: Option<&'a Str>,
+    pub root_end: usize,
+    pub steps: &'a [Step],
+}
+
+impl Path<'_> {
+    /// `computed` holds the keys that are expressions.
+    pub fn follow(&self, run: &Run, state: &State, root: &Jinja, computed: &[Jinja]) -> Attempt<Jinja> {
+        let mut computed = computed.iter();
+        let (mut at, mut taken) = (root.clone(), 0);
+        if at.is_undefined() && self.site.want != Want::Anything {
+            return Err(self.unknown_variable(state).into());
+        }
+        while let Some(step) = self.steps.get(taken) {
+            let Some(view) = data::view(&at) else {
+                let key =
+                    step.key.as_deref().map_or_else(|| computed.next().cloned(), |key| Some(key.into()));
+                match key.and_then(|key| member(run, &at, &key)) {
+                    Some(found) => (at, taken) = (found, taken + 1),
+                    None => return self.missing(run, taken, &at),
+                }
+                continue;
+            };
+            // Within data, no view is made of the values on the way.
+            let mut value = &view.value;
+            while let (Some(step), Value::List(_) | Value::Map(_)) = (self.steps.get(taken), value) {
+                let found = match &step.key {
+                    Some(key) => value.get(key),
+                    None => computed.next().and_then(|key| data::child(value, key)),
+                };
+                let Some(found) = found else { return self.missing(run, taken, &view.part(value)) };
+                (value, taken) = (found, taken + 1);
+            }
+            at = view.part(value);
+        }
+        Ok(at)
+    }
+
+    fn unknown_variable(&self, state: &State) -> Box<Error> {
+        let name = self.variable.map_or("", |name| name);
+        let known = state.known_variables();
+        let known =
+            known.iter().filter(|known| state.lookup(known).is_some_and(|value| !value.is_undefined()));
+        let help = match closest(name, known.map(|known| &**known)) {
+            Some(near) => format!("did you mean `{near}`?"),
+            None if names::exists(names::Kind::Function, name) && self.steps.is_empty() => {
+                format!("to call the function, write `{name}()`; {OPTIONAL}")
+            }
+            None => OPTIONAL.to_owned(),
+        };
+        let span = Span::new(self.site.span.range().start, self.root_end);
+        Error::runtime(format!("`{name}` is undefined"), span).help(help)
+    }
+
+    /// The step of this index finds nothing in `parent`.
+    fn missing(&self, run: &Run, index: usize, parent: &Jinja) -> Attempt<Jinja> {
+        if self.site.want == Want::Anything {
+            return Ok(Jinja::UNDEFINED);
+        }
+        memory::work(0)?;
+        let (start, step) = (self.site.span.range().start, &self.steps[index]);
+        let span = Span::new(start, step.end);
+        let parent_end = index.checked_sub(1).map_or(self.root_end, |before| self.steps[before].end);
+        let (path, parent_path) =
+            (run.program.source(span), run.program.source(Span::new(start, parent_end)));
+        let reason = match data::view(parent).map(|view| &view.value) {
+            Some(Value::List(_)) if step.key.is_none() => ": the list has no such item".to_owned(),
+            _ if parent.kind() == minijinja::value::ValueKind::Map => String::new(),
+            _ => format!(": `{parent_path}` is {}", describe(parent)),
+        };
+        let written = run.program.source(Span::new(parent_end, step.end));
+        let key =
+            step.key.as_deref().or_else(|| written.strip_prefix('[')?.strip_suffix(']').and_then(unquote));
+        let help = key.and_then(|key| advice(run, step, key, parent)).unwrap_or_else(|| OPTIONAL.to_owned());
+        Err(Error::runtime(format!("`{path}` is undefined{reason}"), span).help(help).into())
+    }
+}
+
+fn unquote(text: &str) -> Option<&str> {
+    text.strip_prefix(['"', '\''])?.strip_suffix(['"', '\''])
+}
+
+fn advice(run: &Run, step: &Step, key: &str, parent: &Jinja) -> Option<String> {
+    let keys: Vec<Jinja> = match parent.kind() {
+        minijinja::value::ValueKind::Map => parent.try_iter().ok()?.collect(),
+        _ => Vec::new(),
+    };
+    let keys = keys.iter().filter_map(Jinja::as_str);
+    let continues = |whole: &&str| {
+        run.program.sources.text[step.end - key.len()..].starts_with(whole) && whole.len() > key.len()
+    };
+    if let Some(whole) = keys.clone().filter(|_| step.key.is_some()).find(continues) {
+        return Some(format!("a key with `-`, `.` or `/` goes in brackets: `[\"{whole}\"]`"));
+    }
+    match closest(key, keys) {
+        Some(near) => Some(format!("did you mean `{near}`?")),
+        None if matches!(key, "items" | "keys" | "values") => {
+            Some(format!("to call the method, write `{key}()`"))
+        }
+        None => (key == "length").then(|| "write `| length`".to_owned()),
+    }
+}
+
+/// A member of something that is not data: of `loop`, a namespace, an imported file, a string or a time.
+fn member(run: &Run, parent: &Jinja, key: &Jinja) -> Option<Jinja> {
+    if let Some(handle) = parent.downcast_object_ref() {
+        return library::field(run, handle, key.as_str()?);
+    }
+    memory::work(parent.as_str().map_or(0, str::len) / 32).ok()?;
+    parent.get_item(key).ok().filter(|found| !found.is_undefined())
+}
+
+/// What a filter's `attribute="a.b"` names in an item.
+pub fn attribute_of(item: &Jinja, path: &Jinja) -> Option<Jinja> {
+    let step = |at: Jinja, key: &Jinja| at.get_item(key).ok().filter(|found| !found.is_undefined());
+    let Some(path) = path.as_str() else { return step(item.clone(), path) };
+    path.split('.').try_fold(item.clone(), |at, key| {
+        step(at, &key.parse::<usize>().map_or_else(|_| key.into(), Jinja::from))
+    })
+}

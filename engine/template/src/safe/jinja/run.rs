@@ -1,0 +1,310 @@
+//! Renders a piece, and carries out the operations that it calls back for.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use minijinja::value::{Rest, ValueKind, ValueOrKwargs};
+use minijinja::{State as Machine, Value as Jinja};
+use tenon_value::{Map, Str, Value};
+
+use super::data::{self, Absence, describe};
+use super::names::TopLevel;
+use super::output::{Captured, Layout, Printed, flatten};
+use super::path::Path;
+use super::problem::{Attempt, Problem};
+use super::program::Program;
+use super::site::{Operation, Placement, Site, Want};
+use super::{filters, library, memory, methods, operators};
+use crate::data::Val;
+use crate::error::{Error, ErrorKind, Result, Span};
+use crate::go::with_stack;
+use crate::limits::{Limit, MAX_TPL_DEPTH};
+use crate::safe::output::Output;
+use crate::safe::state::State;
+use crate::safe::{Piece, Role, Sources, resolve_path};
+
+thread_local! {
+    /// The run whose piece is being rendered. minijinja's callbacks can hold nothing that is tied to a thread.
+    static CURRENT: RefCell<Option<Rc<Run>>> = const { RefCell::new(None) };
+}
+
+/// A session's use of a program, or one call of `tpl` within it.
+pub struct Run {
+    pub program: Arc<Program>,
+    pub names: Arc<TopLevel>,
+    pub shared: Rc<Shared>,
+    /// The outermost `tpl` that this runs within, and how many there are.
+    within_tpl: Option<(Span, usize)>,
+    printed: RefCell<Printed>,
+    /// For each loop that is running, whether it has had an item.
+    loops: RefCell<Vec<bool>>,
+    /// The value on its way from one operation to the next, or out of an expression.
+    kept: Cell<Jinja>,
+    /// Why an operation failed, while minijinja unwinds.
+    failure: Cell<Option<Box<Error>>>,
+    fuel_counted: Cell<u64>,
+}
+
+/// What a session shares with the texts that `tpl` runs.
+pub struct Shared {
+    pub state: RefCell<State>,
+    /// What the [`data::Handle`]s stand for.
+    pub objects: RefCell<Vec<Val>>,
+    authors: Arc<Program>,
+}
+
+type Answer = std::result::Result<Jinja, minijinja::Error>;
+
+/// `subject|hook(site, arguments…)`.
+pub fn hook(machine: &mut Machine, arguments: Rest<ValueOrKwargs>) -> Answer {
+    with_site(&arguments.into_values(), |run, site, subject, rest| run.perform(machine, site, subject, rest))
+}
+
+/// `{% call hook(callee, site, arguments…) %}`, which prints what it gives.
+pub fn hook_of_call_block(machine: &mut Machine, arguments: Rest<ValueOrKwargs>) -> Answer {
+    with_site(&arguments.into_values(), |run, site, callee, rest| {
+        let value = run.perform(machine, site, callee, rest)?;
+        let Some(captured) = Captured::of(&value) else { return Err("only a macro takes a block".into()) };
+        let verbatim = Jinja::from_object(Captured { layout: Layout::Fixed, ..captured.clone() });
+        run.printed.borrow_mut().add(&verbatim, Placement::BeforeTag, site.span)
+    })
+}
+
+fn with_site(
+    arguments: &[Jinja],
+    perform: impl FnOnce(&Run, &Site, &Jinja, &[Jinja]) -> Attempt<Jinja>,
+) -> Answer {
+    let stop = || minijinja::Error::from(minijinja::ErrorKind::InvalidOperation);
+    let (Some(run), [subject, site, rest @ ..]) = (CURRENT.with_borrow(Clone::clone), arguments) else {
+        return Err(stop());
+    };
+    let site = site.as_usize().and_then(|site| run.program.tables.sites.get(site)).ok_or_else(stop)?;
+    perform(&run, site, subject, rest).map_err(|problem| {
+        run.failure.set(Some(problem.at(site.span)));
+        stop()
+    })
+}
+
+impl Run {
+    pub fn new(program: Arc<Program>, names: TopLevel, state: State) -> Self {
+        let shared = Shared { state: state.into(), objects: RefCell::default(), authors: program.clone() };
+        Self::sharing(program, names, Rc::new(shared), None)
+    }
+
+    fn sharing(
+        program: Arc<Program>,
+        names: TopLevel,
+        shared: Rc<Shared>,
+        within_tpl: Option<(Span, usize)>,
+    ) -> Self {
+        let (printed, loops, kept, failure, fuel_counted) = Default::default();
+        Self {
+            program,
+            names: Arc::new(names),
+            shared,
+            within_tpl,
+            printed,
+            loops,
+            kept,
+            failure,
+            fuel_counted,
+        }
+    }
+
+    pub fn into_state(self) -> Option<State> {
+        Rc::into_inner(self.shared).map(|shared| shared.state.into_inner())
+    }
+
+    pub fn evaluate(self: &Rc<Self>, piece: usize) -> Result<Value> {
+        self.execute(piece)?;
+        let value = self.kept.take();
+        let value = if Absence::of(&value).is_some() { Ok(Value::Null) } else { data::unwrap(&value) };
+        value.map_err(|problem| problem.at(self.program.whole(piece)))
+    }
+
+    pub fn render(self: &Rc<Self>, piece: usize) -> Result<Output> {
+        let tokens = self.execute(piece)?;
+        let expected_bytes = self.program.sources.range(piece).len();
+        with_stack(|| self.printed.borrow_mut().decode(&tokens, &self.program, expected_bytes))
+    }
+
+    fn execute(self: &Rc<Self>, piece: usize) -> Result<String> {
+        self.printed.borrow_mut().clear();
+        self.fuel_counted.set(0);
+        let outer = CURRENT.replace(Some(self.clone()));
+        let tokens = with_stack(|| {
+            let template = self.program.environment.get_template(itoa::Buffer::new().format(piece))?;
+            template.render(Jinja::from_dyn_object(self.names.clone()))
+        });
+        CURRENT.set(outer);
+        let tokens = tokens.map_err(|error| self.program.explain(&error, self.failure.take()));
+        let counted = |tokens| memory::work(1).map(|()| tokens).map_err(|limit| Problem::from(limit).0);
+        tokens.and_then(counted).map_err(|error| error.or_at(self.program.whole(piece)))
+    }
+
+    fn perform(&self, machine: &mut Machine, site: &Site, subject: &Jinja, rest: &[Jinja]) -> Attempt<Jinja> {
+        let fuel = machine.fuel_levels().map_or(0, |(consumed, _)| consumed);
+        memory::work(fuel.saturating_sub(self.fuel_counted.replace(fuel)) as usize)?;
+        let outcome = self.operate(machine, site, subject, rest);
+        // Past a limit, values look empty: what comes of that is neither a result nor the cause.
+        let value = match outcome {
+            Err(problem) if problem.0.span != Span::default() => return Err(problem),
+            outcome => memory::work(0).map_err(Problem::from).and(outcome)?,
+        };
+        match site.want {
+            Want::Anything => Ok(value),
+            _ if value.is_undefined() => {
+                let problem = format!("`{}` finds nothing", self.program.source(site.span));
+                Err(Problem::from(problem).help("if there may be nothing to find, add `| default(…)`"))
+            }
+            Want::Defined => Ok(value),
+            Want::Data => flatten(value),
+        }
+    }
+
+    fn operate(&self, machine: &mut Machine, site: &Site, subject: &Jinja, rest: &[Jinja]) -> Attempt<Jinja> {
+        match &site.operation {
+            Operation::Path { variable, root_end, steps } => {
+                Path { site, variable: variable.as_ref(), root_end: *root_end, steps }
+                    .follow(self, machine, subject, rest)
+            }
+            Operation::Print(placement) => self.printed.borrow_mut().add(subject, *placement, site.span),
+            Operation::Literal => Ok("".into()),
+            Operation::Yield => {
+                self.kept.set(subject.clone());
+                Ok("".into())
+            }
+            Operation::Capture(dedent) => self.capture(subject, *dedent),
+            Operation::Decide => {
+                self.decide(site.span, subject.is_true());
+                Ok(subject.is_true().into())
+            }
+            Operation::OpenLoop => {
+                self.loops.borrow_mut().push(false);
+                iterable(subject)
+            }
+            Operation::Turn => {
+                self.loops.borrow_mut().last_mut().into_iter().for_each(|has_run| *has_run = true);
+                Ok("".into())
+            }
+            Operation::CloseLoop => {
+                let has_run = self.loops.borrow_mut().pop() == Some(true);
+                self.decide(site.span, has_run);
+                Ok((!has_run).into())
+            }
+            Operation::Recurse => iterable(subject),
+            Operation::Keep => {
+                self.kept.set(subject.clone());
+                Ok(filters::is_kept(subject, rest.first()).into())
+            }
+            Operation::Recall => Ok(self.kept.take()),
+            Operation::Nothing => Ok(Jinja::from_object(Absence::Nothing)),
+            Operation::Build => data::adopt(subject.clone()),
+            Operation::Store => data::require(subject).map(|()| subject.clone()),
+            Operation::Number(operator) => operators::number(operator, subject),
+            Operation::Add => operators::add(subject, &rest[0]),
+            Operation::Multiply => operators::multiply(subject, &rest[0]),
+            Operation::Concatenate => operators::concatenate(subject, &rest[0]),
+            Operation::Order(operator) => operators::order(operator, subject, &rest[0]).map(Into::into),
+            Operation::Filter(filter) => filter.apply(self, subject, rest, site.span),
+            Operation::Test(name) => filters::test(name, subject, rest).map(Into::into),
+            Operation::Call(_) if data::is_macro(subject) => {
+                self.call_macro(machine, subject, rest, site.span)
+            }
+            Operation::Call(name) => library::call_named(self, machine, name, subject, rest, site.span),
+            Operation::Method(name) => methods::call(self, machine, name, subject, rest, site.span),
+            Operation::File { from, may_be_missing } => self.find_file(from, subject, *may_be_missing),
+        }
+    }
+
+    pub fn call_macro(
+        &self,
+        machine: &mut Machine,
+        callee: &Jinja,
+        arguments: &[Jinja],
+        span: Span,
+    ) -> Attempt<Jinja> {
+        match with_stack(|| callee.call(machine, arguments)) {
+            Ok(tokens) => self.capture(&tokens, 0),
+            Err(error) => {
+                Err(self.program.explain(&error, self.failure.take()).or_at(span).called_from(span).into())
+            }
+        }
+    }
+
+    fn capture(&self, tokens: &Jinja, dedent: usize) -> Attempt<Jinja> {
+        let output =
+            self.printed.borrow_mut().decode(tokens.as_str().unwrap_or_default(), &self.program, 0)?;
+        Captured::wrap(if dedent == 0 { output } else { output.moved(dedent, 0, true)? }, Layout::Floating)
+    }
+
+    fn decide(&self, condition: Span, holds: bool) {
+        if self.within_tpl.is_none() {
+            self.shared.state.borrow_mut().decide(condition, holds);
+        }
+    }
+
+    /// Where something is in the author's pieces: a text that `tpl` runs is not among them.
+    pub fn in_pieces(&self, span: Span) -> Span {
+        self.within_tpl.map_or(span, |(call, _)| call)
+    }
+
+    /// The name that minijinja has for a file, or for the first of a list that exists.
+    fn find_file(&self, from: &str, named: &Jinja, may_be_missing: bool) -> Attempt<Jinja> {
+        let named = data::unwrap(named)?;
+        let candidates = named.as_list().unwrap_or(std::slice::from_ref(&named));
+        memory::work(candidates.iter().map(|name| 1 + name.text().len() / 8).sum())?;
+        match candidates.iter().find_map(|name| self.program.file(&resolve_path(from, name.as_str()?)?)) {
+            Some(piece) => Ok(piece.to_string().into()),
+            None if may_be_missing => Ok("".into()),
+            None => Err(Problem::from("there is no such file").help(
+                "write its path as one string, relative to the file that names it; a computed path can only \
+                 choose among files that are named so elsewhere",
+            )),
+        }
+    }
+
+    /// `tpl`: runs a text of the author's, which sees the top-level names and those of `more`.
+    pub fn run_text(&self, text: Str, more: &Map, span: Span) -> Attempt<Jinja> {
+        let depth = self.within_tpl.map_or(1, |(_, depth)| depth + 1);
+        if depth > MAX_TPL_DEPTH {
+            return Err(Limit::Tpl.into());
+        }
+        let Shared { state, authors, .. } = &*self.shared;
+        memory::work(256 + 4 * text.len() + more.len() + authors.tables.sites.len() / 8)?;
+        state
+            .borrow_mut()
+            .admit_tpl(&text, authors.has_literal(&text))
+            .map_err(|fault| fault.in_function("tpl", span))?;
+        let run = || {
+            let program =
+                Program::compile(Sources::new(&[Piece { role: Role::Text, path: Str::new(), text }])?)?;
+            let within = Some((self.in_pieces(span), depth));
+            Rc::new(Self::sharing(Arc::new(program), self.names.with(more), self.shared.clone(), within))
+                .render(0)?
+                .fill()
+        };
+        run().map(|text| data::text(&text)).map_err(|mut error| {
+            (error.span, error.callers) = Default::default();
+            if self.within_tpl.is_none() && matches!(error.kind, ErrorKind::Syntax | ErrorKind::Runtime) {
+                (error.kind, error.message) =
+                    (ErrorKind::Runtime, format!("in the text given to `tpl`: {error}"));
+            }
+            error.into()
+        })
+    }
+}
+
+fn iterable(subject: &Jinja) -> Attempt<Jinja> {
+    let problem =
+        || Problem::from(format!("a loop goes through a list or a map, but this is {}", describe(subject)));
+    match subject.kind() {
+        ValueKind::Seq | ValueKind::Map => data::require(subject).map(|()| subject.clone()),
+        ValueKind::None => Err(problem().help("give it a fallback with `| default([])`")),
+        ValueKind::String => {
+            Err(problem().help("`| split(\",\")` gives its parts, and `| list` its characters"))
+        }
+        _ => Err(problem()),
+    }
+}
