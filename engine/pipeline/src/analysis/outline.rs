@@ -42,10 +42,21 @@ pub fn outline(composition: &Composition, project: &dyn Project) -> Outline {
         schemas: &NoSchemas,
         budget: &Budget::default(),
     };
-    let steps = composition.steps().iter();
-    let composed = steps.clone().flat_map(|step| Step::read(step, project).inventory(setting).composed);
-    let names: BTreeSet<_> = composed.map(|each| each.name).filter(|name| *name != Pattern::any()).collect();
-    let keys: BTreeSet<_> = steps.flat_map(|step| connection_keys(step, project)).collect();
+    let (mut inventory, mut keys) = (Inventory::default(), BTreeSet::new());
+    for written in composition.steps() {
+        match Step::read(written, project) {
+            Step::Template(template) if let Ok(analysis) = template.analyse(setting) => {
+                inventory.extend(analysis.inventory);
+                keys.extend(analysis.connection_keys);
+            }
+            step => {
+                inventory.extend(step.inventory(setting));
+                keys.extend(connection_keys(written, project));
+            }
+        }
+    }
+    let names = inventory.composed.into_iter().map(|each| each.name);
+    let names: BTreeSet<_> = names.filter(|name| *name != Pattern::any()).collect();
     Outline { names: Vec::from_iter(names), connection_keys: Vec::from_iter(keys) }
 }
 

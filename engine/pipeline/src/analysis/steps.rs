@@ -72,9 +72,9 @@ impl Step {
     pub fn inventory(&self, setting: Setting<'_>) -> Inventory {
         match self {
             Self::GoTemplate(templates) => templates.template.analyse(setting).inventory,
-            Self::Template(template) => {
-                template.analyse(setting).map_or_else(|_| Inventory::anything(), |analysis| analysis.inventory)
-            }
+            Self::Template(template) => template
+                .analyse(setting)
+                .map_or_else(|_| Inventory::anything(), |analysis| analysis.inventory),
             Self::Other(inventory) => inventory.clone(),
             Self::Malformed(_) => Inventory::anything(),
         }
@@ -82,7 +82,8 @@ impl Step {
 
     /// The kinds in its inventory that are not those of a template's documents.
     pub fn kinds_outside_documents(&self, own: &Inventory) -> impl Iterator<Item = Kind> {
-        let composed = own.composed.iter().filter(|_| !matches!(self, Self::GoTemplate(_) | Self::Template(_)));
+        let composed =
+            own.composed.iter().filter(|_| !matches!(self, Self::GoTemplate(_) | Self::Template(_)));
         composed.chain(&own.required).filter_map(|resource| resource.kind.clone())
     }
 
@@ -93,7 +94,11 @@ impl Step {
                 .analyse(setting)
                 .findings
                 .into_iter()
-                .map(|each| diagnose(each, |span| templates.source.locate(span.range(), Some(&templates.input_origin))))
+                .map(|each| {
+                    diagnose(each, |span| {
+                        templates.source.locate(span.range(), Some(&templates.input_origin))
+                    })
+                })
                 .collect(),
             Self::Template(template) => template.faults(setting),
             Self::Other(_) => Vec::new(),
@@ -103,7 +108,8 @@ impl Step {
 }
 
 pub fn diagnose(finding: Finding, locate: impl Fn(Span) -> Option<Location>) -> Diagnostic {
-    let mut diagnostic = Diagnostic::new(finding.severity, finding.code, finding.message).at(locate(finding.span));
+    let mut diagnostic =
+        Diagnostic::new(finding.severity, finding.code, finding.message).at(locate(finding.span));
     diagnostic.help = finding.help;
     let callers = finding.callers.into_iter();
     callers.fold(diagnostic, |diagnostic, caller| diagnostic.label(locate(caller), "called from here"))

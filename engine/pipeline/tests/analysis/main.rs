@@ -8,4 +8,5 @@ mod paths;
 mod public;
 mod resources;
 mod support;
+mod template_step;
 mod typos;

@@ -41,11 +41,13 @@ pub fn manifests(name: &str, text: &str) -> Vec<Manifest> {
         .collect()
 }
 
+pub fn spelt_out(template: &str) -> String {
+    SHORT_FORMS.iter().fold(template.to_owned(), |text, (short, long)| text.replace(short, long))
+}
+
 /// A pipeline step that runs a template.
 pub fn step(template: &str) -> String {
-    let template =
-        SHORT_FORMS.iter().fold(template.to_owned(), |text, (short, long)| text.replace(short, long));
-    let indented = template.replace('\n', "\n        ");
+    let indented = spelt_out(template).replace('\n', "\n        ");
     format!(
         "- step: s\n  functionRef: {{name: go-templating}}\n  input:\n    source: Inline\n    inline:\n      template: |2\n        {indented}\n"
     )
@@ -80,7 +82,8 @@ pub fn findings(template: &str) -> Vec<Diagnostic> {
 #[track_caller]
 pub fn expect_in_steps(code: &str, steps: &str) {
     let unmarked = steps.replace(['«', '»'], "");
-    let (found, mut marked) = (findings_in_steps(&unmarked), composition_text(&unmarked));
+    let (mut found, mut marked) = (findings_in_steps(&unmarked), composition_text(&unmarked));
+    found.sort_by_key(|finding| finding.location().map(|place| place.span().start));
     for finding in
         found.iter().rev().filter(|finding| finding.code == code || finding.code != "unquoted-text")
     {

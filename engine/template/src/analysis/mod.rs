@@ -1,22 +1,32 @@
 //! Finds faults in a template without running it.
 //!
-//! The walker of a dialect (`go`) follows every branch with what each value may be (`values`), and gives all
-//! that the template may print (`text`), which `yaml` then reads as manifests. Only the walker knows the
-//! dialect. Wherever a value or a line can be read in several ways, a fault is reported only if it is one in
-//! all of them.
+//! The walker of a dialect (`go`, `jinja`) follows every branch with what each value may be (`values`), and
+//! gives all that the template may print (`text`), which `yaml` then reads as manifests. Only the walker knows
+//! the dialect; what all need is in `tracer`. Wherever a value or a line can be read in several ways, a fault
+//! is reported only if it is one in all of them.
+//!
+//! A `GoTemplate` is one [`Template`]. A `Template` step is many pieces, which [`step`] follows.
 
 mod budget;
 mod finding;
 mod go;
 mod inventory;
+mod jinja;
 mod pattern;
 mod schema;
+pub mod step;
 mod text;
+mod tracer;
+mod types;
 mod values;
 mod yaml;
 
-use tenon_value::{Diagnostic, Value};
+use std::collections::BTreeSet;
 
+use tenon_value::{Diagnostic, Str, Value};
+
+use crate::Span;
+use crate::limits::MAX_ANALYSIS_STEPS;
 pub use budget::Budget;
 pub use finding::Finding;
 pub use go::Template;
@@ -52,4 +62,19 @@ pub struct Analysis {
     pub findings: Vec<Finding>,
     /// What the template may compose and require.
     pub inventory: Inventory,
+    /// The keys of composed resources' connection details that it reads.
+    pub connection_keys: BTreeSet<Str>,
+}
+
+impl Analysis {
+    /// Keeps what was found only if all was followed, since what was not reached may have excused it.
+    fn within(self, budget: &Budget) -> Self {
+        if !budget.is_spent() {
+            return self;
+        }
+        let message = format!("following the templates' values takes more than {MAX_ANALYSIS_STEPS} steps");
+        let help = "in this template, only the calls of functions and templates were checked".to_owned();
+        let findings = vec![Finding::warning("not-analysed", message, Span::default()).help(help)];
+        Self { findings, inventory: Inventory::anything(), ..self }
+    }
 }

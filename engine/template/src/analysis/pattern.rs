@@ -49,6 +49,11 @@ impl Pattern {
         joined
     }
 
+    /// The same, with each written `*` standing for any text.
+    pub(super) fn with_wildcards(&self) -> Self {
+        Self::glob(&self.0)
+    }
+
     pub(super) fn trimmed(&self) -> Self {
         Self(self.0.trim().into())
     }

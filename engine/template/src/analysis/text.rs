@@ -5,6 +5,7 @@ use std::rc::Rc;
 use tenon_value::Str;
 
 use super::Pattern;
+use super::types::Types;
 use crate::Span;
 
 /// Text that nests deeper, or is larger once what it shares is spelt out, becomes a hole.
@@ -39,10 +40,16 @@ pub enum Piece {
     Repeated(Text),
     /// With this many spaces after each newline.
     Indented(usize, Text),
+    /// With its lines following the one that it is printed on, and with its last line break only if `true`.
+    Floating(bool, Text),
     /// Without the white space at its ends.
     Trimmed(Text),
     /// What the action at this place prints.
     Printed(Span, Text),
+    /// A value that stays one in the YAML around it, and its text.
+    Value(Types, Text),
+    /// What `tojson` or `quote` gives: JSON within text, and alone a value of these types.
+    Json(Types),
 }
 
 #[derive(Debug, PartialEq)]
@@ -58,11 +65,13 @@ impl Text {
         let (own_size, children): (usize, &[Self]) = match &piece {
             Piece::Sequence(only) | Piece::Choice(only) if only.len() == 1 => return only[0].clone(),
             Piece::Literal(literal) => (literal.text.len(), &[]),
-            Piece::Hole(_) => (0, &[]),
+            Piece::Hole(_) | Piece::Json(_) => (0, &[]),
             Piece::Sequence(children) | Piece::Choice(children) => (0, children),
             Piece::Repeated(child)
             | Piece::Indented(_, child)
+            | Piece::Floating(_, child)
             | Piece::Trimmed(child)
+            | Piece::Value(_, child)
             | Piece::Printed(_, child) => (0, std::slice::from_ref(child)),
         };
         let depth = 1 + children.iter().map(|child| child.0.depth).max().unwrap_or(0);
@@ -95,6 +104,11 @@ impl Text {
         if alternatives.is_empty() { Self::hole(None) } else { Self::new(Piece::Choice(alternatives)) }
     }
 
+    /// With spaces before every line, which count as written at `span`.
+    pub fn indented(self, width: usize, span: Span) -> Self {
+        Self::sequence([Self::literal(&" ".repeat(width), span), Self::new(Piece::Indented(width, self))])
+    }
+
     pub fn piece(&self) -> &Piece {
         &self.0.piece
     }
@@ -119,10 +133,14 @@ impl Text {
         let mut patterns = match self.piece() {
             _ if self.0.size > SMALL => vec![Pattern::any()],
             Piece::Literal(literal) => vec![literal.text.as_str().into()],
-            Piece::Hole(_) | Piece::Repeated(_) | Piece::Indented(..) => vec![Pattern::any()],
+            Piece::Hole(_) | Piece::Json(_) | Piece::Repeated(_) | Piece::Indented(..) => {
+                vec![Pattern::any()]
+            }
             Piece::Choice(alternatives) => alternatives.iter().flat_map(Self::patterns).collect(),
-            Piece::Trimmed(inner) => inner.patterns().iter().map(Pattern::trimmed).collect(),
-            Piece::Printed(_, inner) => inner.patterns(),
+            Piece::Floating(_, inner) | Piece::Trimmed(inner) => {
+                inner.patterns().iter().map(Pattern::trimmed).collect()
+            }
+            Piece::Printed(_, inner) | Piece::Value(_, inner) => inner.patterns(),
             Piece::Sequence(parts) => parts.iter().fold(vec![Pattern::default()], |starts, part| {
                 let mut ends = part.patterns();
                 if starts.len() * ends.len() > MAX_PATTERNS {

@@ -1,17 +1,21 @@
 //! The checks that need no data: that what is called exists, and is given as many arguments as it takes.
 
-use super::Template;
 use crate::Span;
 use crate::analysis::Finding;
 use crate::analysis::finding::did_you_mean;
-use crate::go::syntax::ast::{Callee, Literal, Node, Operand, Pipeline, Term};
-use crate::go::syntax::unknown_function;
+use crate::go::syntax::ast::{Callee, Definition, Literal, Node, Operand, Pipeline, Term};
+use crate::go::syntax::{Definitions, unknown_function};
 use crate::go::{count_problem, with_stack};
 use crate::limits::MAX_FINDINGS;
 
-pub fn check(template: &Template) -> Vec<Finding> {
-    let mut checker = Checker { template, findings: Vec::new() };
-    template.definitions.values().for_each(|definition| checker.nodes(&definition.body));
+/// Checks some templates. The names of those that they call are checked only if all are `known`.
+pub fn check<'a>(
+    source: &str,
+    templates: impl Iterator<Item = &'a Definition>,
+    known: Option<&[&Definitions]>,
+) -> Vec<Finding> {
+    let mut checker = Checker { source, known, findings: Vec::new() };
+    templates.for_each(|definition| checker.nodes(&definition.body));
     checker.findings
 }
 
@@ -37,7 +41,8 @@ fn takes_arguments(operand: &Operand) -> bool {
 }
 
 struct Checker<'a> {
-    template: &'a Template,
+    source: &'a str,
+    known: Option<&'a [&'a Definitions]>,
     findings: Vec<Finding>,
 }
 
@@ -81,7 +86,7 @@ impl Checker<'_> {
             } else if !self.is_full() {
                 let message = format!(
                     "`{}` is not a function, so it takes no arguments",
-                    self.template.text(head.span)
+                    &self.source[head.span.range()]
                 );
                 let lacks_bar = command.arguments.first().is_some_and(takes_arguments);
                 let help = lacks_bar.then(|| "is a `|` missing after it?".to_owned());
@@ -104,7 +109,7 @@ impl Checker<'_> {
     }
 
     fn call(&mut self, callee: Callee, name: Span, arguments: &[Operand], piped: bool, command: Span) {
-        let function = self.template.text(name);
+        let function = &self.source[name.range()];
         let Some((fixed, variadic)) = arity(callee) else {
             let error = unknown_function(function, name);
             return self
@@ -122,10 +127,13 @@ impl Checker<'_> {
 
     fn template_name(&mut self, name: &[u8], span: Span) {
         const MAX_CANDIDATES: usize = 1_000;
-        let definitions = &self.template.definitions;
-        if !self.is_full() && !definitions.contains_key(name) {
-            let defined =
-                definitions.keys().take(MAX_CANDIDATES).filter_map(|name| std::str::from_utf8(name).ok());
+        let Some(known) = self.known else { return };
+        if !self.is_full() && !known.iter().any(|definitions| definitions.contains_key(name)) {
+            let defined = known
+                .iter()
+                .flat_map(|definitions| definitions.keys())
+                .take(MAX_CANDIDATES)
+                .filter_map(|name| std::str::from_utf8(name).ok());
             let message = format!("no template named `{}` is defined", name.escape_ascii());
             let help = did_you_mean(&String::from_utf8_lossy(name), defined);
             self.findings.push(Finding::error("unknown-template", message, span).help(help));

@@ -3,45 +3,35 @@
 use super::Walker;
 use crate::Span;
 use crate::analysis::text::{Literal, Piece, Text};
+use crate::analysis::tracer::{MAX_CALLS, MAX_ROUNDS, Rules, Walk};
 use crate::analysis::values::{Atom, Shape};
-use crate::go::syntax::ast::{Node, Pipeline, Term};
-use crate::go::with_stack;
-
-/// How deeply templates are followed into each other.
-const MAX_CALLS: usize = 32;
-
-/// How often a loop's body is walked to see what one round leaves for the next.
-const MAX_ROUNDS: usize = 3;
+use crate::go::syntax::ast::{Definition, Node, Pipeline, Term};
 
 impl<'a> Walker<'a> {
-    /// What a template prints. Recursion is not followed: the data would end it, and shapes do not.
+    /// What a named template prints.
     pub(super) fn call(&mut self, name: &[u8], dot: Shape, caller: Option<Span>) -> Text {
-        let Some((name, definition)) = self.template.definitions.get_key_value(name) else {
+        let Some((name, definition)) = self.definitions.iter().find_map(|each| each.get_key_value(name))
+        else {
             return Text::hole(None);
         };
-        if self.calls.len() >= MAX_CALLS
-            || self.calls.iter().any(|(outer, _)| std::ptr::eq(*outer, definition))
-        {
+        // Recursion is not followed: the data would end it, and shapes do not.
+        if self.calls.len() >= MAX_CALLS || self.calls.iter().any(|outer| std::ptr::eq(*outer, definition)) {
             return Text::hole(None);
         }
         self.called.insert(name);
-        self.calls.push((definition, caller));
-        let outer = std::mem::replace(&mut self.variables, vec![dot.clone()]);
-        let output = self.block(&definition.body, &dot);
-        self.variables = outer;
-        self.calls.pop();
-        output
+        self.run(definition, dot, caller)
     }
 
-    /// Runs something that may contain itself, unless that goes too deep or the budget is spent.
-    pub(super) fn descend<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        const MAX_DEPTH: usize = 1_000;
-        self.budget.spend(if self.depth < MAX_DEPTH { 1 } else { usize::MAX }).then(|| {
-            self.depth += 1;
-            let result = with_stack(|| work(self));
-            self.depth -= 1;
-            result
-        })
+    pub(super) fn run(&mut self, definition: &'a Definition, dot: Shape, caller: Option<Span>) -> Text {
+        let callers = self.tracer.callers.len();
+        self.calls.push(definition);
+        self.tracer.callers.extend(caller);
+        let outer = std::mem::replace(&mut self.variables, vec![dot.clone()]);
+        let output = self.optionally(false, |walker| walker.block(&definition.body, &dot));
+        self.variables = outer;
+        self.tracer.callers.truncate(callers);
+        self.calls.pop();
+        output
     }
 
     fn block(&mut self, nodes: &'a [Node], dot: &Shape) -> Text {
@@ -53,21 +43,25 @@ impl<'a> Walker<'a> {
     }
 
     fn node(&mut self, node: &'a Node, dot: &Shape) -> Option<Text> {
-        if !self.budget.spend(2) {
+        if !self.tracer.budget.spend(2) {
             return None;
         }
-        let (scope, compared) = (self.variables.len(), self.values.compared.len());
+        let (scope, compared) = (self.variables.len(), self.tracer.values.compared.len());
+        let guard = self.tracer.presence.guard;
         let output = match node {
             Node::Text(span) => {
-                self.budget.spend(span.range().len() / 16);
-                let text = self.template.text(*span).into();
+                self.tracer.budget.spend(span.range().len() / 16);
+                let text = self.source[span.range()].into();
                 Some(Text::new(Piece::Literal(Literal { text, span: *span, verbatim: true })))
             }
             Node::Action(pipeline) => {
+                let has_asked = self.tracer.presence.has_asked;
                 let value = self.pipeline(pipeline, dot);
-                self.values.compared.truncate(compared);
-                let printed = pipeline.targets.is_empty().then(|| self.values.text(&value, pipeline.span));
-                return printed.map(|text| Text::new(Piece::Printed(pipeline.span, text)));
+                self.tracer.values.compared.truncate(compared);
+                return pipeline.targets.is_empty().then(|| {
+                    self.tracer.presence.has_asked = has_asked;
+                    self.tracer.print(&value, pipeline.span, |text| text)
+                });
             }
             Node::Choice { rebinds_dot, branches, otherwise } => {
                 Some(self.choice(*rebinds_dot, branches, otherwise, dot))
@@ -81,15 +75,17 @@ impl<'a> Walker<'a> {
             Node::Break | Node::Continue => {
                 let variables = self.snapshot();
                 self.exits.push(variables);
+                self.tracer.presence.exit_early();
                 None
             }
         };
         self.variables.truncate(scope);
+        self.tracer.presence.guard = guard;
         output
     }
 
     fn snapshot(&self) -> Vec<Shape> {
-        self.budget.spend(self.variables.len() / 2);
+        self.tracer.budget.spend(self.variables.len() / 2);
         self.variables.clone()
     }
 
@@ -97,7 +93,7 @@ impl<'a> Walker<'a> {
     fn join(&mut self, other: &[Shape]) {
         for (own, other) in self.variables.iter_mut().zip(other) {
             *own = own.or(other);
-            self.budget.spend(own.atoms().len() / 4);
+            self.tracer.budget.spend(own.atoms().len() / 4);
         }
     }
 
@@ -109,17 +105,18 @@ impl<'a> Walker<'a> {
         dot: &Shape,
     ) -> Text {
         let (mut outputs, mut ends) = (Vec::new(), Vec::new());
-        let compared = self.values.compared.len();
+        let compared = self.tracer.values.compared.len();
         let is_exhaustive = branches.iter().any(|(condition, body)| {
             let value = self.pipeline(condition, dot);
+            self.tracer.presence.enter_branch();
             let truth = value.truth().filter(|_| !self.is_switch(condition));
             if truth != Some(false) {
                 let before = self.snapshot();
                 outputs.push(self.block(body, &if rebinds_dot { value.when_true() } else { dot.clone() }));
                 ends.push(std::mem::replace(&mut self.variables, before));
             }
-            self.values.compared.truncate(compared);
-            truth == Some(true) || self.budget.is_spent()
+            self.tracer.values.compared.truncate(compared);
+            truth == Some(true) || self.tracer.budget.is_spent()
         });
         match is_exhaustive.then(|| ends.pop()).flatten() {
             Some(last) => self.variables = last,
@@ -142,18 +139,19 @@ impl<'a> Walker<'a> {
     fn range(&mut self, over: &'a Pipeline, body: &'a [Node], otherwise: &'a [Node], dot: &Shape) -> Text {
         let scope = self.variables.len();
         let value = self.pipeline(over, dot);
+        self.tracer.presence.enter_branch();
         if value.is_absent() {
             return self.block(otherwise, dot);
         }
         let (skipped, outer_exits) = (self.snapshot(), std::mem::take(&mut self.exits));
-        let (mut repeated, findings) = (Text::hole(None), self.findings.len());
+        let (mut repeated, findings) = (Text::hole(None), self.tracer.findings.len());
         for _ in 0..MAX_ROUNDS {
             // Only the last round knows all that a value may be.
-            self.findings.truncate(findings);
-            let (before, moment) = (self.snapshot(), self.values.now());
+            self.tracer.findings.truncate(findings);
+            let (before, moment) = (self.snapshot(), self.tracer.values.now());
             repeated = self.round(over, &value, body);
             std::mem::take(&mut self.exits).iter().for_each(|exit| self.join(exit));
-            if !self.widen(&before, scope) && !self.values.changed_since(moment) {
+            if !self.widen(&before, scope) && !self.tracer.values.changed_since(moment) {
                 break;
             }
         }
@@ -166,14 +164,17 @@ impl<'a> Walker<'a> {
     }
 
     fn round(&mut self, over: &Pipeline, value: &Shape, body: &'a [Node]) -> Text {
-        let counts = value.atoms().iter().any(|atom| matches!(atom, Atom::Integer(_)));
-        let item = if counts { Shape::unknown() } else { self.values.items(value) };
+        let counts = value.atoms().iter().any(|atom| matches!(atom, Atom::Integer(_) | Atom::Of(_)));
+        let item = if counts { Shape::unknown() } else { self.tracer.values.items(value) };
         let mut targets = over.targets.iter().rev();
         if let Some(target) = targets.next() {
             self.assign(target, item.clone());
         }
         if let Some(target) = targets.next() {
-            let keys = self.values.keys(value, target.span);
+            let keys = match self.tracer.rules {
+                Rules::Upstream => self.tracer.values.keys(value, target.span),
+                Rules::Safe => self.tracer.values.typed_keys(value, target.span),
+            };
             self.assign(target, keys);
         }
         self.block(body, &item)

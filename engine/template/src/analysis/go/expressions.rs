@@ -3,23 +3,20 @@
 use super::Walker;
 use super::calls::arity;
 use crate::Span;
-use crate::analysis::Pattern;
 use crate::analysis::text::Text;
-use crate::analysis::values::{Atom, Shape};
-use crate::go::syntax::ast::{Callee, Literal, Operand, Pipeline, Term, Variable};
-
-/// A value, and where it is written.
-#[derive(Clone)]
-pub struct Argument {
-    pub shape: Shape,
-    pub span: Span,
-}
+use crate::analysis::tracer::{Argument, Rules, Walk, takes_undefined};
+use crate::analysis::values::{Atom, Margin, Shape};
+use crate::go::syntax::ast::{Callee, Command, Literal, Operand, Pipeline, Term, Variable};
 
 impl<'a> Walker<'a> {
     pub(super) fn pipeline(&mut self, pipeline: &'a Pipeline, dot: &Shape) -> Shape {
         let mut piped = None;
-        for command in &pipeline.commands {
-            let shape = self.operand(&command.head, &command.arguments, piped, dot);
+        for (index, command) in pipeline.commands.iter().enumerate() {
+            let is_optional =
+                pipeline.commands.get(index + 1).map_or(self.tracer.presence.is_optional, is_lenient);
+            let shape = self.optionally(is_optional, |walker| {
+                walker.operand(&command.head, &command.arguments, piped, dot)
+            });
             piped = Some(Argument { shape, span: command.span });
         }
         let value = piped.map_or_else(Shape::unknown, |last| last.shape);
@@ -41,7 +38,7 @@ impl<'a> Walker<'a> {
         piped: Option<Argument>,
         dot: &Shape,
     ) -> Shape {
-        if !self.budget.spend(2) {
+        if !self.tracer.budget.spend(2) {
             return Shape::unknown();
         }
         let mut value = match &operand.term {
@@ -60,42 +57,25 @@ impl<'a> Walker<'a> {
             Term::Literal(literal) => self.constant(literal, operand.span),
         };
         for field in &operand.fields {
-            value = self.read(&value, &[String::from_utf8_lossy(&field.name).as_ref().into()], field.span);
+            value =
+                self.tracer.read(&value, &[String::from_utf8_lossy(&field.name).as_ref().into()], field.span);
         }
-        self.budget.spend(value.atoms().len().pow(2) / 16);
+        self.tracer.budget.spend(value.atoms().len().pow(2) / 16);
         // The arguments of a method.
         written.iter().for_each(|argument| _ = self.operand(argument, &[], None, dot));
         value
     }
 
     fn constant(&self, literal: &Literal, span: Span) -> Shape {
-        self.budget.spend(span.range().len() / 16);
+        self.tracer.budget.spend(span.range().len() / 16);
         match literal {
             Literal::Nil => Shape::absent(),
             Literal::Bool(value) => Atom::Bool(*value).into(),
             Literal::String(bytes) => Text::literal(&String::from_utf8_lossy(bytes), span).into(),
             Literal::Number(_) => {
-                self.template.text(span).parse().map_or(Atom::Unknown, Atom::Integer).into()
+                self.source[span.range()].parse().map_or(Atom::Unknown, Atom::Integer).into()
             }
         }
-    }
-
-    /// Reads a key that is one of `keys`, and reports it if none of them can be there.
-    pub(super) fn read(&mut self, value: &Shape, keys: &[Pattern], span: Span) -> Shape {
-        let lookup = self.values.look_up_any(value, keys);
-        if lookup.found {
-            self.sound_reads.insert(span.range().start);
-        }
-        if !lookup.is_fault() {
-            return lookup.shape;
-        }
-        if let Some(mut finding) = self.values.explain(&lookup, span) {
-            if finding.help.is_none() && keys == ["observed".into()] {
-                finding.help = Some("within `range` and `with`, the request is `$`".to_owned());
-            }
-            self.report(finding);
-        }
-        Shape::unknown()
     }
 
     fn apply(
@@ -107,9 +87,19 @@ impl<'a> Walker<'a> {
         dot: &Shape,
     ) -> Shape {
         let decisive = matches!(callee, Callee::And | Callee::Or).then_some(matches!(callee, Callee::Or));
+        let function = match callee {
+            Callee::Library(function) => function.name,
+            _ => &self.source[name.range()],
+        };
+        let is_optional =
+            takes_undefined(function) || (function == "index" && self.tracer.presence.is_optional);
         let mut arguments = Vec::new();
         for operand in written {
-            let shape = self.operand(operand, &[], None, dot);
+            let evaluate = |walker: &mut Self| {
+                walker.optionally(is_optional, |walker| walker.operand(operand, &[], None, dot))
+            };
+            let is_lazy = decisive.is_some() && !arguments.is_empty();
+            let shape = if is_lazy { self.conditionally(evaluate) } else { evaluate(self) };
             if arguments.is_empty() && decisive.is_some() && shape.truth() == decisive {
                 return shape;
             }
@@ -117,13 +107,26 @@ impl<'a> Walker<'a> {
         }
         arguments.extend(piped);
         let fits = |(fixed, variadic)| arguments.len() == fixed || (variadic && arguments.len() > fixed);
-        if !arity(callee).is_some_and(fits) {
-            return Shape::unknown();
+        match (callee, arguments.as_slice()) {
+            _ if !arity(callee).is_some_and(fits) => Shape::unknown(),
+            (Callee::Include, [template, dot]) => self.include(template, dot, name),
+            _ => self.tracer.function(function, &arguments, name),
         }
-        let function = match callee {
-            Callee::Library(function) => function.name,
-            _ => self.template.text(name),
-        };
-        self.function(function, &arguments, name)
     }
+
+    fn include(&mut self, name: &Argument, dot: &Argument, span: Span) -> Shape {
+        let output = match name.shape.constant() {
+            Some(name) => self.call(name.as_bytes(), dot.shape.clone(), Some(span)),
+            None => Text::hole(None),
+        };
+        match self.tracer.rules {
+            Rules::Upstream => output.into(),
+            Rules::Safe => Atom::Markup(output, Margin::Fixed).into(),
+        }
+    }
+}
+
+/// Whether what is piped into a command may be undefined.
+fn is_lenient(command: &Command) -> bool {
+    matches!(command.head.term, Term::Function(Callee::Library(function)) if takes_undefined(function.name))
 }

@@ -3,7 +3,7 @@
 use tenon_value::{Str, Value};
 
 use super::places::{ENTRY, ITEM};
-use super::request::NAMES;
+use super::request::{CONNECTION, NAMES};
 use super::{ANY_MAP, Atom, Shape, Values};
 use crate::Span;
 use crate::analysis::finding::did_you_mean;
@@ -28,6 +28,8 @@ pub(super) enum Miss {
     /// A field that may be there, but is very like the declared one that comes last.
     Misspelt(usize, Str, Str),
     Resource(Pattern),
+    /// A key of a dict whose keys are declared.
+    Key(usize, Str),
 }
 
 impl Lookup {
@@ -119,6 +121,8 @@ impl Values<'_> {
                 Atom::Dict(id) => {
                     if key.exact().is_none_or(|key| !self.dicts[id].entries.contains_key(key)) {
                         lookup.find(&Shape::absent());
+                        let declared = key.exact().filter(|_| self.dicts[id].declares.is_some());
+                        lookup.misses.extend(declared.map(|key| Miss::Key(id, key.into())));
                     }
                     self.look_into_dict(id, key, depth, lookup);
                 }
@@ -160,6 +164,9 @@ impl Values<'_> {
         if !schema[NAMES].is_null() {
             return self.look_up_resource(id, key, lookup);
         }
+        if !schema[CONNECTION].is_null() {
+            self.connection_keys.extend(key.exact().map(Str::from));
+        }
         let mut find = |values: &mut Self, step: &str, schema: &Value| {
             lookup.find(&Atom::Place(values.child(id, step, step, schema)).into());
         };
@@ -187,34 +194,41 @@ impl Values<'_> {
         }
     }
 
-    /// The finding for a lookup that is a fault.
+    /// The finding for a lookup that is a fault, unless it only missed a [declared key](Self::missing_key).
     pub fn explain(&self, lookup: &Lookup, span: Span) -> Option<Finding> {
-        let explain = |miss: &Miss| match miss {
-            Miss::Field(id, name) => {
-                let place = &self.places[*id];
-                self.budget.spend(16 + schema::field_names(&place.schema).count());
-                let (message, help) =
-                    schema::explain_missing(&place.schema, &place.subject, &place.path, name);
-                Finding::error("unknown-path", message, span).help(help)
-            }
-            Miss::Misspelt(id, name, meant) => {
-                let place = &self.places[*id];
-                let path = schema::join(&place.path, &name.escape_debug().to_string());
-                let message = format!("{} allows `{path}`, but does not declare it", place.subject);
-                Finding::warning("unknown-path", message, span).help(format!("did you mean `{meant}`?"))
-            }
-            Miss::Resource(name) => {
-                let composed = &self.setting.inventory.composed;
-                self.budget.spend(16 + 4 * composed.len());
-                let names: Vec<_> = composed.iter().map(|resource| resource.name.to_string()).collect();
-                Finding::error(
-                    "unknown-resource",
-                    format!("no step composes a resource named `{name}`"),
-                    span,
-                )
-                .help(did_you_mean(&name.to_string(), names.iter().map(String::as_str)))
-            }
+        let explain = |miss: &Miss| {
+            Some(match miss {
+                Miss::Key(..) => return None,
+                Miss::Field(id, name) => {
+                    let place = &self.places[*id];
+                    self.budget.spend(16 + schema::field_names(&place.schema).count());
+                    let (message, help) =
+                        schema::explain_missing(&place.schema, &place.subject, &place.path, name);
+                    Finding::error("unknown-path", message, span).help(help)
+                }
+                Miss::Misspelt(id, name, meant) => {
+                    let place = &self.places[*id];
+                    let path = schema::join(&place.path, &name.escape_debug().to_string());
+                    let message = format!("{} allows `{path}`, but does not declare it", place.subject);
+                    Finding::warning("unknown-path", message, span).help(format!("did you mean `{meant}`?"))
+                }
+                Miss::Resource(name) => {
+                    let composed = &self.setting.inventory.composed;
+                    self.budget.spend(16 + 4 * composed.len());
+                    let names: Vec<_> = composed.iter().map(|resource| resource.name.to_string()).collect();
+                    Finding::error(
+                        "unknown-resource",
+                        format!("no step composes a resource named `{name}`"),
+                        span,
+                    )
+                    .help(did_you_mean(&name.to_string(), names.iter().map(String::as_str)))
+                }
+            })
         };
-        lookup.misses.iter().map(explain).min_by_key(|finding| (finding.severity, finding.help.is_none()))
+        lookup
+            .misses
+            .iter()
+            .filter_map(explain)
+            .min_by_key(|finding| (finding.severity, finding.help.is_none()))
     }
 }

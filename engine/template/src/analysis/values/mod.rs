@@ -2,16 +2,19 @@
 //!
 //! Maps are shared and mutable, so a write only ever adds to what a map may hold.
 
+mod declared;
 mod lookup;
 mod places;
 mod request;
 mod shape;
+mod typing;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use tenon_value::Str;
 
-pub use shape::{Atom, Shape};
+pub use declared::{Declared, DeclaredKeys};
+pub use shape::{Atom, Margin, Shape};
 
 use super::budget::Budget;
 use super::text::Text;
@@ -28,6 +31,8 @@ struct Dict {
     other_values: Shape,
     /// The maps that were merged into it.
     merged: Shape,
+    declares: Option<Declared>,
+    is_tuple: bool,
 }
 
 /// The dict that takes what is written into maps of which nothing is known, since they may be any map.
@@ -46,6 +51,10 @@ pub struct Values<'a> {
     probed: BTreeSet<usize>,
     /// The places that are compared with a constant, in the conditions around the current action.
     pub compared: Vec<Shape>,
+    /// Whether the template has asked for the type of any value.
+    pub asks_for_types: bool,
+    /// The keys of connection details that were read.
+    pub connection_keys: BTreeSet<Str>,
 }
 
 /// A moment, to tell later whether any map of that time has changed.
@@ -66,6 +75,8 @@ impl<'a> Values<'a> {
             changed: Vec::new(),
             probed: BTreeSet::new(),
             compared: Vec::new(),
+            asks_for_types: false,
+            connection_keys: BTreeSet::new(),
         }
     }
 
@@ -168,6 +179,7 @@ impl<'a> Values<'a> {
         let places =
             value.atoms().iter().filter_map(|atom| if let Atom::Place(id) = atom { Some(id) } else { None });
         self.probed.extend(places);
+        self.asks_for_types = true;
     }
 
     /// What a value prints as. Constants other than strings count as written at `span`.
@@ -176,7 +188,7 @@ impl<'a> Values<'a> {
         let (mut known, mut holes) = (Vec::new(), Vec::new());
         for atom in value.atoms() {
             match atom {
-                Atom::Text(text) => known.push(text.clone()),
+                Atom::Text(text) | Atom::Markup(text, _) => known.push(text.clone()),
                 Atom::Bool(value) => known.push(Text::literal(&value.to_string(), span)),
                 Atom::Integer(value) => known.push(Text::literal(&value.to_string(), span)),
                 Atom::Place(id) if let Some(text) = self.places[*id].constant() => {
@@ -203,7 +215,7 @@ impl<'a> Values<'a> {
         let lists = value.atoms().iter().filter(|atom| self.is_list(atom)).map(|atom| atom.clone().into());
         let items = self.items(&lists.collect());
         value.atoms().iter().chain(items.atoms()).find_map(|atom| match atom {
-            Atom::Text(text) => text.free_text(),
+            Atom::Text(text) | Atom::Markup(text, _) => text.free_text(),
             Atom::Place(id) if !self.compared.iter().any(|each| each.atoms().contains(atom)) => {
                 self.places[*id].free_text()
             }

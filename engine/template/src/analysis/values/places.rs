@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use tenon_value::{Str, Value};
 
 use super::Values;
-use crate::analysis::schema;
+use crate::analysis::{Pattern, schema};
 
 /// Marks the root of an object in the request's schema, and says what messages call it.
 pub const SUBJECT: &str = "x-tenon-subject";
@@ -41,6 +41,8 @@ pub struct Place {
     pub parent: Option<(usize, Str)>,
     /// The dict that holds what the template has written into it.
     pub written: Option<usize>,
+    /// In a `Template` step, the name of the observed resource that it is part of.
+    pub resource: Option<Pattern>,
     children: BTreeMap<Str, usize>,
     claimed: bool,
     is_free_text: bool,
@@ -60,6 +62,12 @@ impl Place {
         self.is_free_text.then(|| self.path.clone())
     }
 
+    /// Its path, if it is a string that a claim words as it likes.
+    pub fn claim_text(&self) -> Option<Str> {
+        let is_text = self.schema["type"].text() == "string" && self.schema["enum"].is_null();
+        (self.claimed && is_text && is_in_own_spec(&self.path)).then(|| self.path.clone())
+    }
+
     /// Its path, if it is a map and a claim may put a newline into its keys.
     pub fn free_keys(&self) -> Option<Str> {
         let is_map = self.schema["additionalProperties"].as_map().is_some();
@@ -77,6 +85,13 @@ impl Values<'_> {
     /// A place that is part of no other.
     pub(super) fn root(&mut self, schema: Value) -> usize {
         self.add_place(schema, None, "")
+    }
+
+    /// A place that is part of no other, and that messages put at a path in something.
+    pub(super) fn root_at(&mut self, subject: &str, path: &str, schema: Value) -> usize {
+        let id = self.root(schema);
+        (self.places[id].subject, self.places[id].path) = (subject.into(), path.into());
+        id
     }
 
     /// The place that `step` leads to. `identity` tells apart those that one step may lead to.
@@ -104,6 +119,7 @@ impl Values<'_> {
         let is_open_to_claims = claimed && (is_in_own_spec(&path) || path == "metadata.annotations.*");
         let is_free_text = is_open_to_claims && schema::is_free_text(&schema);
         self.budget.spend(8 + schema["pattern"].text().len());
+        let resource = parent.and_then(|parent| self.places[parent].resource.clone());
         let (parent, children) = (parent.map(|parent| (parent, step.into())), BTreeMap::new());
         self.places.push(Place {
             schema,
@@ -111,6 +127,7 @@ impl Values<'_> {
             path,
             parent,
             written: None,
+            resource,
             children,
             claimed,
             is_free_text,

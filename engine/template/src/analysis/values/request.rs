@@ -1,6 +1,6 @@
 //! The request as a schema, with the schemas of the XR and of other resources grafted into it.
 
-use tenon_value::{Map, Value, map};
+use tenon_value::{Map, Str, Value, map};
 
 use super::lookup::{Lookup, Miss};
 use super::places::{CLAIMED, CONSTANT, ENTRY, SUBJECT};
@@ -12,6 +12,14 @@ use crate::analysis::{Kind, Pattern, Resource};
 pub const NAMES: &str = "x-tenon-names";
 const COMPOSED: &str = "composed";
 const REQUIRED: &str = "required";
+
+/// The short names of a `Template` step that hold composed resources, each in its own form.
+const OBSERVED: &str = "observed";
+const DESIRED: &str = "desired";
+const CONNECTIONS: &str = "connections";
+
+/// Marks a resource's connection details.
+pub const CONNECTION: &str = "x-tenon-connection";
 
 fn object<'a>(fields: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
     let fields: Map = fields.into_iter().map(|(name, schema)| (name.into(), schema)).collect();
@@ -33,8 +41,15 @@ fn marked(mut schema: Value, mark: &str, value: impl Into<Value>) -> Value {
 
 /// An object as the request holds it.
 fn entry(resource: Value) -> Value {
-    let string = || Value::from(map! { "type" => "string" });
-    object([("resource", resource), ("connectionDetails", map_of(string())), ("ready", string())])
+    object([("resource", resource), ("connectionDetails", connection_details()), ("ready", string())])
+}
+
+fn string() -> Value {
+    map! { "type" => "string" }.into()
+}
+
+fn connection_details() -> Value {
+    marked(map_of(string()), CONNECTION, true)
 }
 
 fn field_mut<'a>(schema: &'a mut Value, path: &[&str]) -> Option<&'a mut Value> {
@@ -67,6 +82,38 @@ impl Values<'_> {
             ("requiredSchemas", map_of(object(open("openapiV3")))),
         ];
         self.described("the request", object(known.into_iter().chain(open("context input"))))
+    }
+
+    /// The names that every template of a `Template` step sees, but for those that the step declares.
+    pub fn short_names(&mut self) -> Vec<(Str, Shape)> {
+        let request = self.request();
+        let mut follow = |start: &Shape, path: &[&str]| {
+            path.iter().fold(start.clone(), |value, key| self.look_up(&value, &(*key).into()).shape)
+        };
+        let xr = follow(&request, &["observed", "composite", "resource"]);
+        let spec = Some(follow(&xr, &["spec"])).filter(|spec| !spec.atoms().is_empty());
+        let mut names = vec![
+            ("spec".into(), spec.unwrap_or_else(Shape::unknown)),
+            ("xr".into(), xr),
+            ("request".into(), request),
+            ("environment".into(), Shape::unknown()),
+            ("context".into(), Shape::unknown()),
+        ];
+        let composed = [OBSERVED, DESIRED, CONNECTIONS]
+            .map(|name| (name, map! { "type" => "object", NAMES => name }.into()));
+        let others = [
+            ("claim", object([("name", string()), ("namespace", string())])),
+            ("credentials", map_of(map_of(string()))),
+        ];
+        for (name, schema) in composed.into_iter().chain(others) {
+            names.push((name.into(), Atom::Place(self.root_at("the step", name, schema)).into()));
+        }
+        names
+    }
+
+    /// An object of a kind, if that is known.
+    pub fn object_of(&mut self, resource: &Resource) -> Shape {
+        Atom::Place(self.root(self.schema_of_resource(resource))).into()
     }
 
     /// A value that is no part of the request, and has just the fields and methods named.
@@ -105,7 +152,8 @@ impl Values<'_> {
 
     /// Looks a name up in a map that is marked with [`NAMES`].
     pub(super) fn look_up_resource(&mut self, id: usize, name: &Pattern, lookup: &mut Lookup) {
-        let is_composed = self.places[id].schema[NAMES].text() == COMPOSED;
+        let form = self.places[id].schema[NAMES].clone();
+        let is_composed = form.text() != REQUIRED;
         let inventory = self.setting.inventory;
         let resources = if is_composed { &inventory.composed } else { &inventory.required };
         self.budget.spend(resources.len() / 4);
@@ -121,12 +169,19 @@ impl Values<'_> {
         found.dedup_by_key(|resource| (&resource.kind, &resource.wrapped));
         for resource in found {
             self.budget.spend(16);
-            let mut schema = entry(self.schema_of_resource(resource));
-            if !is_composed {
-                schema = object([("items", map! { "type" => "array", "items" => schema }.into())]);
-            }
-            let identity = format!("{:?}", (&resource.kind, &resource.wrapped));
-            lookup.find(&Atom::Place(self.child(id, ENTRY, &identity, &schema)).into());
+            let whole = self.schema_of_resource(resource);
+            let schema = match form.text() {
+                COMPOSED => entry(whole),
+                REQUIRED => object([("items", map! { "type" => "array", "items" => entry(whole) }.into())]),
+                CONNECTIONS => connection_details(),
+                _ => whole,
+            };
+            let observed =
+                (matches!(form.text(), OBSERVED | CONNECTIONS) && *name != any.name).then_some(name);
+            let identity = format!("{:?}", (&resource.kind, &resource.wrapped, observed));
+            let place = self.child(id, ENTRY, &identity, &schema);
+            self.places[place].resource = observed.cloned();
+            lookup.find(&Atom::Place(place).into());
         }
     }
 }

@@ -1,6 +1,7 @@
 use std::rc::Rc;
 
 use crate::analysis::text::Text;
+use crate::analysis::types::Types;
 
 /// A value that may be more things than this may be anything.
 const MAX_ATOMS: usize = 48;
@@ -14,12 +15,26 @@ pub enum Atom {
     Bool(bool),
     Integer(i64),
     Text(Text),
+    /// What a macro or an included template prints in a `Template` step, which is YAML when printed again.
+    Markup(Text, Margin),
+    /// A number or a boolean of which only the type is known.
+    Of(Types),
+    /// A Jinja macro, by its position among those that the walker has met.
+    Macro(usize),
     /// A part of the request that a schema describes.
     Place(usize),
     /// A map that the template made.
     Dict(usize),
     /// A list that the template made.
     List(usize),
+}
+
+/// Who decides how the lines of [`Atom::Markup`] are indented.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Margin {
+    /// In Jinja, they follow the line that it is printed on.
+    Floating,
+    Fixed,
 }
 
 /// All that a value may be. With no atoms there is no such value, as with the items of an empty list.
@@ -61,6 +76,15 @@ impl Shape {
         } else {
             [self.clone(), other.clone()].into_iter().collect()
         }
+    }
+
+    /// This where it is present, and else that.
+    pub fn or_else(&self, fallback: &Self) -> Self {
+        let is_written = |atom: &Atom| matches!(atom, Atom::Bool(_) | Atom::Integer(_) | Atom::Text(_));
+        if self.only().is_some_and(is_written) {
+            return self.clone();
+        }
+        Self(self.0.iter().filter(|atom| **atom != Atom::Absent).cloned().collect()).or(fallback)
     }
 
     /// Whether it counts as true, if that is certain.

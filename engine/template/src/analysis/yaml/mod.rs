@@ -3,7 +3,10 @@
 //! Each way through the branches has its own [`Reader`]. Readers that come to agree are merged again, which
 //! they mostly do a line after a branch ends.
 
+mod content;
 mod documents;
+mod json;
+mod lines;
 mod reader;
 mod scalar;
 mod structure;
@@ -14,7 +17,8 @@ use tenon_value::Str;
 
 use super::budget::Budget;
 use super::text::{Literal, Piece, Text};
-use super::{Finding, Inventory, Setting};
+use super::types::Types;
+use super::{Finding, Inventory, Kind, Setting};
 use crate::Span;
 use documents::Documents;
 use reader::{Exposure, Reader};
@@ -23,15 +27,39 @@ use scalar::Source;
 /// Past this many ways to read a line, the oldest are given up.
 const MAX_READERS: usize = 64;
 
+/// What some text is. In all but a stream, printed values keep their types.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Output<'a> {
+    /// The documents of a `GoTemplate`, which name themselves.
+    Stream,
+    /// One resource, whose name is given elsewhere.
+    Resource,
+    /// The status of an XR of this kind.
+    Status(&'a Kind),
+    /// A map that has no schema.
+    Data,
+}
+
 /// The findings in some output, and what it composes and requires.
 ///
 /// `vetted` holds the paths of the claim's text that the template tests by itself.
-pub fn read(output: &Text, setting: Setting<'_>, vetted: &BTreeSet<Str>) -> (Vec<Finding>, Inventory) {
+pub fn read(
+    text: &Text,
+    output: Output<'_>,
+    setting: Setting<'_>,
+    vetted: &BTreeSet<Str>,
+) -> (Vec<Finding>, Inventory) {
     let Setting { schemas, budget, .. } = setting;
-    let mut tracker =
-        Tracker { documents: Documents::new(schemas, budget), vetted, budget, findings: Vec::new() };
-    let mut readers = vec![Reader::default()];
-    tracker.follow(output, Surroundings::default(), &mut readers);
+    let is_typed = output != Output::Stream;
+    let mut tracker = Tracker {
+        documents: Documents::new(output, schemas, budget),
+        is_typed,
+        vetted,
+        budget,
+        findings: Vec::new(),
+    };
+    let mut readers = vec![if is_typed { Reader::typed() } else { Reader::default() }];
+    tracker.follow(text, Surroundings::default(), &mut readers);
     readers.iter_mut().for_each(|reader| reader.finish(&mut tracker.documents));
     let (mut findings, inventory) = tracker.documents.conclude();
     findings.append(&mut tracker.findings);
@@ -40,6 +68,7 @@ pub fn read(output: &Text, setting: Setting<'_>, vetted: &BTreeSet<Str>) -> (Vec
 
 struct Tracker<'a> {
     documents: Documents<'a>,
+    is_typed: bool,
     vetted: &'a BTreeSet<Str>,
     budget: &'a Budget,
     findings: Vec<Finding>,
@@ -61,7 +90,13 @@ impl Tracker<'_> {
         }
         match text.piece() {
             Piece::Literal(literal) => self.literal(literal, around, readers),
-            Piece::Hole(free_text) => self.hole(free_text.as_ref(), around, readers),
+            Piece::Hole(free_text) => {
+                self.hole(free_text.as_ref().filter(|_| !self.is_typed), around, readers)
+            }
+            Piece::Json(_) => self.value(Types::ANY, text, Source::of_value(text, around.action), readers),
+            Piece::Value(types, inner) => {
+                self.value(*types, inner, Source::of_value(text, around.action), readers)
+            }
             Piece::Sequence(parts) => parts.iter().for_each(|part| self.follow(part, around, readers)),
             Piece::Choice(alternatives) => {
                 let before = std::mem::take(readers);
@@ -73,6 +108,10 @@ impl Tracker<'_> {
                 }
             }
             Piece::Repeated(body) => self.repeat(body, around, readers),
+            Piece::Floating(keeps_break, inner) => self.fragment(inner, None, *keeps_break, around, readers),
+            Piece::Indented(width, inner) if self.is_typed => {
+                self.fragment(inner, Some(*width), true, around, readers)
+            }
             Piece::Indented(width, inner) => {
                 self.follow(inner, Surroundings { indent: around.indent + width, ..around }, readers);
             }
@@ -85,6 +124,19 @@ impl Tracker<'_> {
                 self.follow(inner, Surroundings { action: *action, ..around }, readers)
             }
         }
+    }
+
+    fn fragment(
+        &mut self,
+        text: &Text,
+        width: Option<usize>,
+        keeps_break: bool,
+        around: Surroundings,
+        readers: &mut Vec<Reader>,
+    ) {
+        readers.iter_mut().for_each(|reader| reader.enter_fragment(width, &mut self.documents));
+        self.follow(text, around, readers);
+        readers.iter_mut().for_each(|reader| reader.leave_fragment(keeps_break));
     }
 
     /// A second round shows how one round follows another; further ones add nothing to that.
@@ -135,6 +187,26 @@ impl Tracker<'_> {
             self.findings.push(unquoted(path, exposure, around.action));
         }
         self.merge(readers);
+    }
+
+    fn value(&mut self, types: Types, text: &Text, source: Source, readers: &mut Vec<Reader>) {
+        self.budget.spend(text.cost());
+        let (before, mut is_exposed) = (std::mem::take(readers), false);
+        for pattern in text.patterns() {
+            for mut reader in before.iter().cloned() {
+                self.budget.spend(2);
+                let json = reader.take_value(types, &pattern, source, &mut self.documents);
+                is_exposed |= json.is_some_and(|json| json.take_value(types, text, self.budget));
+                readers.push(reader);
+            }
+            self.merge(readers);
+        }
+        if is_exposed && self.budget.spend(16) {
+            let message =
+                "a value is printed into JSON within a string, where a quote in it would change the JSON";
+            let help = "build the JSON as a value, and pass that through `tojson`".to_owned();
+            self.findings.push(Finding::error("json-interpolation", message, source.span).help(help));
+        }
     }
 
     fn merge(&mut self, readers: &mut Vec<Reader>) {

@@ -1,9 +1,13 @@
 //! One way to read the output: a YAML scanner that takes a character or a hole at a time, and never fails.
 
+use super::content::Content;
 use super::documents::{Documents, History};
+use super::json::Json;
+use super::lines::Lines;
 use super::scalar::{Last, Scalar, Source};
 use super::structure::{Step, Structure};
 use crate::analysis::Pattern;
+use crate::analysis::types::Types;
 
 /// Where computed text stands, if a newline in it would start a line of the manifest.
 #[derive(Clone, Copy)]
@@ -48,13 +52,22 @@ pub struct Reader {
     trimming: Trimming,
     structure: Structure,
     history: History,
+    /// How far the current string is JSON. Only where printed values keep their types.
+    json: Option<Json>,
+    /// Likewise only there.
+    lines: Option<Lines>,
 }
 
 impl Reader {
+    /// A reader of text in which printed values keep their types.
+    pub fn typed() -> Self {
+        Self { json: Some(Json::Start), lines: Some(Lines::default()), ..Self::default() }
+    }
+
     pub fn agrees_with(&self, other: &Self) -> bool {
-        (self.column, self.dashes) == (other.column, other.dashes)
-            && (&self.mode, &self.trimming, &self.structure)
-                == (&other.mode, &other.trimming, &other.structure)
+        (self.column, self.dashes, self.json) == (other.column, other.dashes, other.json)
+            && (&self.mode, &self.trimming, &self.structure, &self.lines)
+                == (&other.mode, &other.trimming, &other.structure, &other.lines)
     }
 
     pub fn absorb(&mut self, other: &Self, documents: &mut Documents<'_>) {
@@ -72,7 +85,14 @@ impl Reader {
         self.end_scalar(documents);
         self.structure.give_up(&mut self.history, documents);
         let (mode, column) = if self.column == 0 { (Mode::Fresh, 0) } else { (Mode::Comment, 1) };
-        *self = Self { mode, column, structure: self.structure.clone(), ..Self::default() };
+        *self = Self {
+            mode,
+            column,
+            structure: self.structure.clone(),
+            json: self.json,
+            lines: self.lines.take(),
+            ..Self::default()
+        };
     }
 
     /// Takes the rest of a value that is being kept as computed.
@@ -107,7 +127,35 @@ impl Reader {
         }
     }
 
+    pub fn enter_fragment(&mut self, width: Option<usize>, documents: &mut Documents<'_>) {
+        self.release(documents);
+        if self.lines.as_mut().is_some_and(Lines::release) {
+            self.laid_character('\n', Source::default(), documents);
+        }
+        self.lines.iter_mut().for_each(|lines| lines.enter(width));
+    }
+
+    pub fn leave_fragment(&mut self, keeps_last_break: bool) {
+        self.lines.iter_mut().for_each(|lines| lines.leave(keeps_last_break));
+    }
+
+    /// Reads what comes before a character or a value once its line is moved, and says whether that is kept.
+    fn lay(&mut self, next: Option<char>, source: Source, documents: &mut Documents<'_>) -> bool {
+        let Some(laid) = self.lines.as_mut().map(|lines| lines.take(next)) else { return true };
+        documents.spend(laid.padding / 16);
+        for c in laid.after_break.then_some('\n').into_iter().chain(std::iter::repeat_n(' ', laid.padding)) {
+            self.laid_character(c, source, documents);
+        }
+        laid.is_kept
+    }
+
     fn character(&mut self, c: char, source: Source, documents: &mut Documents<'_>) {
+        if self.lay(Some(c), source, documents) {
+            self.laid_character(c, source, documents);
+        }
+    }
+
+    fn laid_character(&mut self, c: char, source: Source, documents: &mut Documents<'_>) {
         let dashes = if self.column == 0 { Some(0) } else { self.dashes };
         self.dashes = dashes.filter(|_| c == '-').map(|dashes| dashes + 1);
         // Documents are split before they are parsed, so this ends even a quoted scalar.
@@ -118,9 +166,23 @@ impl Reader {
             self.finish(documents);
             (self.mode, self.dashes) = (Mode::Comment, None);
         } else if c != '\r' {
+            let is_escaped = matches!(self.mode, Mode::Scalar(Scalar { last: Last::Backslash, .. }));
+            let was_scalar = matches!(self.mode, Mode::Scalar(_));
             self.scan(if c == '\t' { ' ' } else { c }, source, documents);
+            self.follow_json(if is_escaped && matches!(c, 'n' | 'r' | 't') { ' ' } else { c }, was_scalar);
         }
         self.advance(c);
+    }
+
+    /// Takes a character that was just scanned, unless it is a quote or an escape of YAML's own.
+    fn follow_json(&mut self, c: char, was_scalar: bool) {
+        let Some(json) = &mut self.json else { return };
+        match &self.mode {
+            Mode::Scalar(Scalar { last: Last::Backslash | Last::ClosingQuote(_), .. }) => {}
+            Mode::Scalar(scalar) if !was_scalar && scalar.quote.is_some() => {}
+            Mode::Scalar(_) | Mode::Block(_) => json.take(c),
+            _ => *json = Json::Start,
+        }
     }
 
     fn advance(&mut self, c: char) {
@@ -135,11 +197,14 @@ impl Reader {
         match (&mut self.mode, c) {
             (Mode::Scalar(_), _) => self.scan_scalar(c, source, documents),
             (Mode::Dash(column), ' ' | '\n') => {
-                self.structure.enter_item(*column);
+                let column = *column;
+                if self.structure.enter_item(column) && self.json.is_some() {
+                    self.structure.list(source.of_previous(), &mut self.history, documents);
+                }
                 self.mode = Mode::Fresh;
             }
             (&mut Mode::Dash(column), _) => {
-                self.start_scalar(Some(column), Some(source), Scalar::starting("-".into()));
+                self.start_after_dash(column, Some(source));
                 self.scan_scalar(c, source, documents);
             }
             (Mode::BlockHeader | Mode::Block(_), '\n') => self.mode = Mode::Block(true),
@@ -160,13 +225,22 @@ impl Reader {
         match c {
             '#' => self.mode = Mode::Comment,
             '-' if fresh => self.mode = Mode::Dash(self.column),
-            '&' | '!' => self.mode = Mode::Property,
+            '&' | '!' => {
+                self.structure.fill(self.json.is_some());
+                self.mode = Mode::Property;
+            }
             '|' | '>' if !in_flow => {
                 self.structure.value(&Pattern::any(), None, &mut self.history, documents);
+                if self.json.is_some() {
+                    self.structure.typed_value(Types::STRING, source, &mut self.history, documents);
+                }
                 self.mode = Mode::BlockHeader;
             }
             '{' | '[' => {
                 self.structure.open_flow(c == '{', fresh.then_some(self.column));
+                if c == '[' && self.json.is_some() {
+                    self.structure.list(source, &mut self.history, documents);
+                }
                 self.mode = Mode::Value;
             }
             '}' | ']' if in_flow => self.structure.close_flow(),
@@ -176,7 +250,10 @@ impl Reader {
                 Some(source),
                 Scalar { quote: Some(c), ..Scalar::default() },
             ),
-            '*' | '?' => self.start_scalar(self.key_column(), None, Scalar::starting(Pattern::any())),
+            '*' | '?' => {
+                self.start_scalar(self.key_column(), None, Scalar::starting(Pattern::any()));
+                self.blur_type();
+            }
             _ => {
                 self.start_scalar(self.key_column(), Some(source), Scalar::default());
                 self.scan_scalar(c, source, documents);
@@ -190,8 +267,23 @@ impl Reader {
 
     fn start_scalar(&mut self, key_column: Option<usize>, source: Option<Source>, start: Scalar) {
         let wanted = self.structure.wants_value();
+        let content = self.json.as_mut().map(|json| {
+            *json = Json::Start;
+            source.filter(|_| start.quote.is_some()).map(Content::quoted).unwrap_or_default()
+        });
         let source = source.filter(|_| wanted || key_column.is_some());
-        self.mode = Mode::Scalar(Scalar { key_column, wanted, source, ..start });
+        self.mode = Mode::Scalar(Scalar { key_column, wanted, source, content, ..start });
+    }
+
+    fn start_after_dash(&mut self, column: usize, source: Option<Source>) {
+        self.start_scalar(Some(column), source, Scalar::starting("-".into()));
+        self.blur_type();
+    }
+
+    fn blur_type(&mut self) {
+        if let Mode::Scalar(Scalar { content: Some(content), .. }) = &mut self.mode {
+            content.blur();
+        }
     }
 
     fn scan_scalar(&mut self, c: char, source: Source, documents: &mut Documents<'_>) {
@@ -247,22 +339,50 @@ impl Reader {
             self.structure.give_up(&mut self.history, documents);
         }
         self.structure.value(&text, scalar.source, &mut self.history, documents);
+        if let Some((types, source)) = scalar.content.as_ref().and_then(Content::conclude) {
+            self.structure.typed_value(types, source, &mut self.history, documents);
+        }
         if text.exact().is_none() && (scalar.key_column.is_some() || text.parts().next() == Some("")) {
             self.structure.computed_node(scalar.key_column, &mut self.history, documents);
         }
     }
 
-    /// Takes computed text whose newlines are followed by `indent` spaces.
-    pub fn take_hole(&mut self, indent: usize, documents: &mut Documents<'_>) -> Option<Exposure> {
+    /// Starts a scalar, unless what comes next continues one.
+    fn expect_content(&mut self, source: Option<Source>, documents: &mut Documents<'_>) {
         self.release(documents);
+        self.lay(None, source.unwrap_or_default(), documents);
         if self.mode == Mode::Block(true) {
             self.mode = if self.structure.encloses(self.column) { Mode::Block(false) } else { Mode::Fresh };
         }
         match self.mode {
-            Mode::Fresh | Mode::Value => self.start_scalar(self.key_column(), None, Scalar::default()),
-            Mode::Dash(column) => self.start_scalar(Some(column), None, Scalar::starting("-".into())),
+            Mode::Fresh | Mode::Value => self.start_scalar(self.key_column(), source, Scalar::default()),
+            Mode::Dash(column) => self.start_after_dash(column, None),
             _ => {}
         }
+    }
+
+    /// Takes a value that stays one, with a text that it may have. Gives the state of the JSON that it is in.
+    pub fn take_value(
+        &mut self,
+        types: Types,
+        text: &Pattern,
+        source: Source,
+        documents: &mut Documents<'_>,
+    ) -> Option<&mut Json> {
+        self.expect_content(Some(source), documents);
+        (self.column, self.dashes) = (1, None);
+        match &mut self.mode {
+            Mode::Scalar(scalar) => scalar.push_value(types, text, source),
+            Mode::Block(_) => {}
+            _ => return None,
+        }
+        self.json.as_mut()
+    }
+
+    /// Takes computed text whose newlines are followed by `indent` spaces.
+    pub fn take_hole(&mut self, indent: usize, documents: &mut Documents<'_>) -> Option<Exposure> {
+        self.expect_content(None, documents);
+        self.blur_type();
         let (exposure, column) = match &mut self.mode {
             Mode::Scalar(scalar) => {
                 scalar.last = Last::Other;

@@ -2,6 +2,7 @@
 
 use super::documents::{Documents, Event, History};
 use super::scalar::Source;
+use crate::analysis::types::Types;
 use crate::analysis::{Kind, Pattern};
 
 const NAME_ANNOTATION: &str = "gotemplating.fn.crossplane.io/composition-resource-name";
@@ -40,6 +41,8 @@ struct Level {
     /// Nothing within brackets.
     column: Option<usize>,
     step: Step,
+    /// Whether the type of its value is settled, so that a further line only continues that.
+    is_filled: bool,
 }
 
 /// What an object says that it is.
@@ -50,6 +53,10 @@ pub struct Head {
 }
 
 impl Head {
+    pub fn of(kind: &Kind) -> Self {
+        Self { api_version: Some(kind.api_version.as_str().into()), kind: Some(kind.kind.as_str().into()) }
+    }
+
     fn field(&mut self, name: Option<&str>) -> Option<&mut Option<Pattern>> {
         match name? {
             "apiVersion" => Some(&mut self.api_version),
@@ -135,14 +142,16 @@ impl Structure {
             self.levels.clear();
             (self.outline.is_given_up, self.outline.hides_name) = (true, true);
         }
-        self.levels.push(Level { column, step });
+        self.levels.push(Level { column, step, is_filled: false });
     }
 
-    pub fn enter_item(&mut self, column: usize) {
+    /// Says whether it is the first of its list.
+    pub fn enter_item(&mut self, column: usize) -> bool {
         // A list may stand at the column of its key.
         self.leave(column + 1);
-        self.levels.pop_if(|level| level.column == Some(column) && level.step == Step::Item);
+        let previous = self.levels.pop_if(|level| level.column == Some(column) && level.step == Step::Item);
         self.enter(Some(column), Step::Item);
+        previous.is_none()
     }
 
     pub fn open_flow(&mut self, is_map: bool, column: Option<usize>) {
@@ -151,6 +160,7 @@ impl Structure {
     }
 
     pub fn next_in_flow(&mut self) {
+        self.fill(false);
         if let Some(level) = self.levels.last_mut().filter(|level| level.step != Step::Item) {
             level.step = Step::Pending;
         }
@@ -232,6 +242,35 @@ impl Structure {
                     documents.record(history, Event::Head { depth, key: key.clone(), source });
                 }
             }
+        }
+    }
+
+    /// Sets whether the type of the current key's or item's value is settled, and says whether it was.
+    pub fn fill(&mut self, is_filled: bool) -> bool {
+        self.levels.last_mut().is_none_or(|level| std::mem::replace(&mut level.is_filled, is_filled))
+    }
+
+    /// Takes the types of the current key's or item's value.
+    pub fn typed_value(
+        &mut self,
+        types: Types,
+        source: Source,
+        history: &mut History,
+        documents: &mut Documents<'_>,
+    ) {
+        if !self.fill(true) {
+            documents.record(history, Event::Value(self.path(), types, source));
+        }
+    }
+
+    /// Takes the list whose first item was just entered.
+    pub fn list(&mut self, source: Source, history: &mut History, documents: &mut Documents<'_>) {
+        if let [.., parent, _] = self.levels.as_slice()
+            && !parent.is_filled
+        {
+            let mut path = self.path();
+            path.pop();
+            documents.record(history, Event::Value(path, Types::LIST, source));
         }
     }
 

@@ -2,8 +2,7 @@
 
 use tenon_value::Str;
 
-use super::Walker;
-use super::expressions::Argument;
+use super::{Argument, Tracer};
 use crate::Span;
 use crate::analysis::text::{Piece, Text};
 use crate::analysis::values::Atom;
@@ -19,7 +18,7 @@ const NAME_ANNOTATION: &str = "gotemplating.fn.crossplane.io/composition-resourc
 /// Wider indentation is taken as computed.
 const MAX_INDENT: usize = 1_000;
 
-impl Walker<'_> {
+impl Tracer<'_> {
     fn text(&mut self, argument: &Argument) -> Text {
         self.values.text(&argument.shape, argument.span)
     }
@@ -93,14 +92,15 @@ impl Walker<'_> {
     }
 
     fn indented(&mut self, width: &Argument, value: &Argument, span: Span) -> Text {
-        match width.shape.only() {
-            Some(&Atom::Integer(width)) if let Ok(width @ ..=MAX_INDENT) = usize::try_from(width) => {
-                self.budget.spend(width / 16);
-                let lines = Text::new(Piece::Indented(width, self.text(value)));
-                Text::sequence([Text::literal(&" ".repeat(width), span), lines])
-            }
-            _ => Text::hole(None),
-        }
+        self.width(width).map_or_else(|| Text::hole(None), |width| self.text(value).indented(width, span))
+    }
+
+    /// The width of an indentation, if it is known.
+    pub fn width(&self, width: &Argument) -> Option<usize> {
+        let &Atom::Integer(width) = width.shape.only()? else { return None };
+        let width = usize::try_from(width).ok().filter(|width| *width <= MAX_INDENT)?;
+        self.budget.spend(width / 16);
+        Some(width)
     }
 
     fn printf(&mut self, format: &Argument, values: &[Argument]) -> Text {

@@ -1,7 +1,6 @@
 //! What the functions that choose, look up and collect do to shapes. Of any other, the result is unknown.
 
-use super::Walker;
-use super::expressions::Argument;
+use super::{Argument, Rules, Tracer};
 use crate::Span;
 use crate::analysis::Pattern;
 use crate::analysis::text::Text;
@@ -49,14 +48,19 @@ fn boolean(value: Option<bool>) -> Shape {
     value.map_or(Atom::Unknown, Atom::Bool).into()
 }
 
-impl Walker<'_> {
+impl Tracer<'_> {
     /// The result of a function, given as many arguments as it takes.
-    pub(super) fn function(&mut self, name: &str, arguments: &[Argument], span: Span) -> Shape {
+    pub fn function(&mut self, name: &str, arguments: &[Argument], span: Span) -> Shape {
         let name = without_must(name);
-        self.choose(&name, arguments)
-            .or_else(|| self.look_up(&name, arguments, span))
-            .or_else(|| self.collect(&name, arguments, span))
-            .or_else(|| self.write(&name, arguments, span).map(Shape::from))
+        let own = if self.rules == Rules::Safe { self.safe_function(&name, arguments, span) } else { None };
+        own.unwrap_or_else(|| self.upstream_function(&name, arguments, span))
+    }
+
+    pub(super) fn upstream_function(&mut self, name: &str, arguments: &[Argument], span: Span) -> Shape {
+        self.choose(name, arguments)
+            .or_else(|| self.look_up(name, arguments))
+            .or_else(|| self.collect(name, arguments, span))
+            .or_else(|| self.write(name, arguments, span).map(Shape::from))
             .unwrap_or_else(Shape::unknown)
     }
 
@@ -97,12 +101,14 @@ impl Walker<'_> {
         })
     }
 
-    fn vet(&mut self, text: &Argument) -> Shape {
+    /// Notes that the template tests some text by itself.
+    pub fn vet(&mut self, text: &Argument) -> Shape {
         self.vetted.extend(self.values.free_text(&text.shape));
         Shape::unknown()
     }
 
-    fn key(&mut self, value: &Shape, key: &Argument) -> Shape {
+    /// Reads a key or a position.
+    pub fn key(&mut self, value: &Shape, key: &Argument) -> Shape {
         let is_position = key.shape.atoms().iter().any(|atom| matches!(atom, Atom::Integer(_)));
         let keys = if is_position { vec![Pattern::any()] } else { self.values.patterns(&key.shape) };
         self.read(value, &keys, key.span)
@@ -119,7 +125,7 @@ impl Walker<'_> {
         self.values.look_up(&entry, &inner.into()).shape
     }
 
-    fn look_up(&mut self, name: &str, arguments: &[Argument], span: Span) -> Option<Shape> {
+    fn look_up(&mut self, name: &str, arguments: &[Argument]) -> Option<Shape> {
         Some(match (name, arguments) {
             ("index" | "get", [value, keys @ ..]) => {
                 keys.iter().fold(value.shape.clone(), |value, key| self.key(&value, key))
@@ -153,10 +159,6 @@ impl Walker<'_> {
                 self.named(request, "requiredResources", name, "items")
             }
             ("getResourceCondition", _) => self.values.structure("a condition", CONDITION),
-            ("include", [name, dot]) => match name.shape.constant() {
-                Some(name) => self.call(name.as_bytes(), dot.shape.clone(), Some(span)).into(),
-                None => Text::hole(None).into(),
-            },
             _ => return None,
         })
     }
