@@ -43,7 +43,7 @@ use waiting::Waiting;
 const WAITING_CONDITION: &str = "DependenciesReady";
 
 /// The resource name of the Secret with the connection details of an XR of Crossplane 2.
-const CONNECTION_SECRET: &str = "connection-secret";
+pub(crate) const CONNECTION_SECRET: &str = "connection-secret";
 
 /// The text of every file that a step names or imports, by its path from the Composition's folder.
 pub fn template_files(step: &PipelineStep, files: &dyn TemplateFiles) -> Result<Map, Diagnostic> {
