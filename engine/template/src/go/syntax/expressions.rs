@@ -171,7 +171,7 @@ pub fn unknown_function(name: &str, span: Span) -> Box<Error> {
     Error::syntax(format!("there is no function `{name}`"), span).help(help)
 }
 
-pub fn unknown_safe_function(name: &str, span: Span) -> Box<Error> {
+fn unknown_safe_function(name: &str, span: Span) -> Box<Error> {
     let help = match name {
         "env" | "expandenv" => return unknown_function(name, span),
         "lookup" => Some("declare it under the step's `lookups`".to_owned()),

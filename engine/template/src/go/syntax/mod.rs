@@ -14,7 +14,7 @@ use super::{Delimiters, Program};
 use crate::error::{Error, Result, Span};
 use crate::limits::{Limit, MAX_NESTING, MAX_SOURCE_BYTES};
 use ast::{Definition, Node};
-pub use expressions::{unknown_function, unknown_safe_function};
+pub use expressions::unknown_function;
 use lexer::{Lexer, Token, TokenKind};
 use scope::Scope;
 
