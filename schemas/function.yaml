@@ -3,7 +3,7 @@ kind: Function
 metadata:
   name: function-tenon
   annotations:
-    meta.crossplane.io/description: Runs Go templates and readiness checks for Compositions.
+    meta.crossplane.io/description: Runs templates, WebAssembly functions and guards for Compositions.
     meta.crossplane.io/license: Apache-2.0
 spec:
   capabilities: [composition]

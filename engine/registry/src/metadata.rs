@@ -4,8 +4,9 @@ pub const NAME: &str = "function-tenon";
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 const FUNCTION: &str = include_str!("../../../schemas/function.yaml");
-const INPUTS: [&str; 3] = [
+const INPUTS: [&str; 4] = [
     include_str!("../../../schemas/gotemplate.yaml"),
+    include_str!("../../../schemas/template.yaml"),
     include_str!("../../../schemas/guard.yaml"),
     include_str!("../../../schemas/wasm.yaml"),
 ];

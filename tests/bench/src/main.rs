@@ -8,6 +8,7 @@ mod requests;
 mod schemas;
 mod server;
 mod soak;
+mod steps;
 
 use std::process::ExitCode;
 
@@ -31,6 +32,8 @@ enum Benchmark {
     Schemas(schemas::Schemas),
     /// How rendering grows with the fleet, and what an XR costs beside Crossplane's CLI.
     Fleet(fleet::Fleet),
+    /// A Template beside the same Composition as a GoTemplate, and the cost of a warm Wasm call.
+    Steps(steps::Steps),
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -41,6 +44,7 @@ async fn main() -> ExitCode {
         Benchmark::Flood(flood) => flood.run().await,
         Benchmark::Schemas(schemas) => schemas.run(),
         Benchmark::Fleet(fleet) => fleet.run().await,
+        Benchmark::Steps(steps) => steps.run().await,
     };
     outcome.map_or_else(
         |error| {

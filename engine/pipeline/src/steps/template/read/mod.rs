@@ -1,16 +1,17 @@
 //! Checks an input, and compiles it to a [`Plan`].
 
-use std::collections::BTreeMap;
-use std::fmt::Display;
+mod fields;
 
-use tenon_template::safe::{self, Dialect, Role, Suite};
+use std::collections::BTreeMap;
+
+use tenon_template::safe::{Dialect, Role, Suite};
 use tenon_value::go::duration;
-use tenon_value::{Diagnostic, Map, Origin, Path, Str, Value, typed};
+use tenon_value::{Diagnostic, Map, Origin, Path, Value, typed};
 
 use super::input::{self, Audience, EventType, Input};
 use super::pieces::{Pieces, Shelves};
 use super::plan::{
-    Block, Condition, Dependency, Entry, Event, Expression, Lookup, Matching, Needed, Plan, Text, Variable,
+    Block, Condition, Dependency, Entry, Event, Lookup, Matching, Needed, Plan, Text, Variable,
 };
 use super::{WAITING_CONDITION, names, order, words};
 use crate::protocol::{Severity, Target};
@@ -333,82 +334,6 @@ impl<'a> Reader<'a> {
             when: self.expression(&written.when, at.field("when"))?,
             target: target(written.target),
         })
-    }
-}
-
-/// The fields that the parts of an input are made of.
-impl Reader<'_> {
-    fn body(&mut self, template: Option<&str>, file: Option<&str>, at: &Path) -> Read<usize> {
-        match (template, file) {
-            (Some(template), None) => Ok(self.pieces.inline(Role::Yaml, template, &at.field("template"))),
-            (None, Some(file)) => self.file(Role::Yaml, file, &at.field("file")),
-            _ => Err(self.invalid(at, "this needs either a `template` or a `file`")),
-        }
-    }
-
-    fn file(&mut self, role: Role, named: &str, at: &Path) -> Read<usize> {
-        let path = safe::resolve_path("", named)
-            .ok_or_else(|| self.invalid(at, "this must be a path relative to the Composition's file"))?;
-        let piece = self.pieces.file(role, &path, &self.shelves);
-        piece.map_err(|error| error.at(self.origin.map(|origin| origin.locate(at))))
-    }
-
-    fn text(&mut self, written: &str, field: Path) -> Text {
-        let piece = words::has_actions(self.dialect, written)
-            .then(|| self.pieces.inline(Role::Text, written, &field));
-        Text { field, written: written.into(), piece }
-    }
-
-    fn filled_text(&mut self, written: &str, field: Path) -> Read<Text> {
-        if written.is_empty() { Err(self.missing(&field)) } else { Ok(self.text(written, field)) }
-    }
-
-    fn literal(&self, written: &str, field: Path) -> Read<Str> {
-        match written {
-            "" => Err(self.missing(&field)),
-            _ if words::has_actions(self.dialect, written) => {
-                Err(self.invalid(&field, "this cannot be a template"))
-            }
-            _ => Ok(written.into()),
-        }
-    }
-
-    fn identifier(&self, name: &str, at: &Path) -> Read<Str> {
-        let message = "this must be letters, digits and `_`, so that templates can name it";
-        if words::is_identifier(name) {
-            Ok(name.into())
-        } else {
-            Err(self.invalid(&at.field("name"), message))
-        }
-    }
-
-    fn expression(&mut self, written: &Value, field: Path) -> Read<Option<Expression>> {
-        let piece = match written.as_str().map(str::trim) {
-            None if written.is_null() => return Ok(None),
-            None => None,
-            Some("") => return Err(self.missing(&field)),
-            Some(text) if text.starts_with("{{") => {
-                return Err(self.invalid(&field, "this is an expression, so it takes no `{{` and `}}`"));
-            }
-            Some(_) => Some(self.pieces.inline(Role::Expression, written.text(), &field)),
-        };
-        Ok(Some(Expression { field, written: written.clone(), piece }))
-    }
-
-    fn required_expression(&mut self, written: &Value, field: Path) -> Read<Expression> {
-        self.expression(written, field.clone())?.ok_or_else(|| self.missing(&field))
-    }
-
-    fn mentions(&self, text: &str, names: &[&str]) -> bool {
-        words::mentions(self.dialect, text, names)
-    }
-
-    fn missing(&self, field: &Path) -> Diagnostic {
-        self.invalid(field, "this is required, and cannot be empty")
-    }
-
-    fn invalid(&self, field: &Path, message: impl Display) -> Diagnostic {
-        InputField::at(field.clone()).error_in("invalid-input", message, self.origin)
     }
 }
 

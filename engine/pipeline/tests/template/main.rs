@@ -1,0 +1,7 @@
+//! The `Template` step, one call at a time.
+
+mod composite;
+mod dependencies;
+mod input;
+mod lookups;
+mod support;

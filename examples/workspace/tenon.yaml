@@ -1,0 +1,4 @@
+version: 1
+xrds: [apis]
+compositions: [apis]
+claims: [claims]
