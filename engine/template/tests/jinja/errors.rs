@@ -111,6 +111,8 @@ fn wrong_values_are_refused_without_quoting_them() {
                 "spec.zones | sort(**{spec.secret: 1})",
                 "at <sort(**{spec.secret: 1})>: `sort`: it has no argument of that name",
             ),
+            ("spec.unset[1:]", "at <spec.unset>: only a list or a string can be sliced, but this is null"),
+            ("spec.secret is odd", "at <spec.secret is odd>: `odd` takes numbers"),
             ("spec.zones[::0]", "at <spec.zones[::0]>: cannot slice"),
             ("1 in spec.unset", "at <1 in spec.unset>: `in` looks into a list, map or string, not null"),
             (
@@ -157,6 +159,11 @@ fn wrong_values_are_refused_without_quoting_them() {
                 "at <nmae()>: there is no macro or function `nmae` (did you mean `name`?)",
             ),
             ("{% macro m() %}{{ caller() }}{% endmacro %}{{ m() }}", "at <caller()>: there is no `caller`"),
+            (
+                "a: {{ spec.name }}{{ spec.name.a }}",
+                "at <spec.name.a>: `spec.name.a` is undefined: `spec.name` is a string",
+            ),
+            ("{% set a %}{% set b = 1 %}{% endset %}{{ b }}", "at <b>: `b` is undefined"),
             ("{% do fail('stop') %}", "at <fail('stop')>: stop"),
             ("a: x{{ spec.zones }}", "at <spec.zones>: a list cannot be part of a string"),
         ],
@@ -178,6 +185,7 @@ fn mistakes_are_found_when_compiling() {
             ("{% autoescape false %}{% endautoescape %}", "at <false>: there is no `autoescape`"),
             ("{{ __tenon(1, 0) }}", "at <__tenon(1, 0)>: names that start with `__tenon` are reserved"),
             ("{{ 1 | __tenon(0) }}", "at <__tenon(0)>: there is no filter"),
+            ("{% set %}{% endset %}", "at <%>: expected a name"),
             ("{% import 'a' as 1 %}", "at <1>: expected a name"),
             (
                 "{% for a in [1] %}{% with %}{% break %}{% endwith %}{% endfor %}",

@@ -133,7 +133,7 @@ fn pythons_methods_leave_keys_of_the_same_name_reachable() {
     give(
         Role::Expression,
         &[
-            ("[spec.items, spec.items() | length, values.keys()]", "[[1, 2], 13, [endless, pattern]]"),
+            ("[spec.items, spec.items() | length, values.keys()]", "[[1, 2], 14, [endless, pattern]]"),
             ("[spec.tags.values(), spec.tags.items() | last]", "[['012', prod, web], [team, web]]"),
             ("[spec.get('a'), spec.get('a', 1), spec.get('name', 1)]", "[null, 1, shop]"),
             (
@@ -226,6 +226,10 @@ fn statements() {
                 "m12m34",
             ),
             ("{% macro m(a) %}m{{ a | default(0) }}{% endmacro %}{{ m() }}", "m0"),
+            (
+                "{% set a, b = 'x', 'y' %}{% macro m() %}{% set a = a ~ 1 %}{% with b = b ~ 2 %}{{ a }}{{ b }}{% endwith %}{% endmacro %}{{ m() }}{{ a }}",
+                "x1y2x",
+            ),
             ("a{% raw %}{{ b }}{% endraw %}{# c #} {{- 1 -}} d", "a{{ b }}1d"),
             ("n{{ 9007199254740993 }}{{ true }}", "n9007199254740993true"),
         ],

@@ -112,3 +112,11 @@ fn a_value_stays_a_value_on_every_route() {
         assert_eq!(value, Ok(Value::Map(map! { "a" => evil.clone() })), "{printed}");
     }
 }
+
+#[test]
+fn the_example_of_the_manual() {
+    let example = include_str!("../../../../docs/jinja.md").split("```").nth(1).unwrap();
+    Step::yaml(example.strip_prefix("jinja\n").unwrap()).gives(
+        "{metadata: {labels: {app: shop, role: database}}, spec: {size: 20, zones: [eu-1a, eu-1b, eu-1c]}}",
+    );
+}

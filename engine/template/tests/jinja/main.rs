@@ -15,6 +15,7 @@ use tenon_value::{Value, json, yaml};
 const NAMES: &str = r#"
 spec:
   name: shop
+  region: eu-1
   replicas: 3
   big: 1000000
   ratio: 0.5

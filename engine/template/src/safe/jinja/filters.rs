@@ -236,6 +236,9 @@ pub fn test(name: &str, subject: &Jinja, arguments: &[Jinja]) -> Attempt<bool> {
         ("gt" | "greaterthan" | ">", [other]) => operators::order(">", subject, other),
         ("le" | "<=", [other]) => operators::order("<=", subject, other),
         ("ge" | ">=", [other]) => operators::order(">=", subject, other),
+        ("odd" | "even" | "divisibleby", _) if !subject.is_number() => {
+            operators::number(name, subject).map(|_| false)
+        }
         ("in", [container]) => contains(container, subject),
         _ => builtin(|machine| {
             machine.perform_test(name, &[std::slice::from_ref(subject), arguments].concat())

@@ -14,6 +14,7 @@ pub(crate) mod names;
 mod operators;
 mod output;
 mod path;
+mod plain;
 mod problem;
 mod program;
 mod rewrite;

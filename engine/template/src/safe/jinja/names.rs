@@ -88,6 +88,16 @@ impl TopLevel {
         };
     }
 
+    /// The data at a path.
+    pub fn read<'a>(&self, name: &str, mut keys: impl Iterator<Item = &'a str>) -> Option<Value> {
+        let names = self.names();
+        let root = names.get(name)?;
+        match data::view(root) {
+            Some(view) => keys.try_fold(&view.value, Value::get).cloned(),
+            None => data::unwrap(root).ok().filter(|_| keys.next().is_none()),
+        }
+    }
+
     fn names(&self) -> MutexGuard<'_, BTreeMap<Str, Jinja>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -1,6 +1,7 @@
 //! The operators that could make something large, or give a wrong answer in silence.
 
 use minijinja::Value as Jinja;
+use minijinja::value::ValueKind;
 use tenon_value::{List, Value};
 
 use super::data::{self, Builder, describe, text_of};
@@ -73,6 +74,15 @@ pub fn number(operator: &str, operand: &Jinja) -> Attempt<Jinja> {
         Some(_) => problem.help("`| int` makes a number of it"),
         None => problem,
     })
+}
+
+pub fn sliced(subject: &Jinja) -> Attempt<Jinja> {
+    if subject.as_str().is_none() && subject.kind() != ValueKind::Seq {
+        return Err(
+            format!("only a list or a string can be sliced, but this is {}", describe(subject)).into()
+        );
+    }
+    Ok(subject.clone())
 }
 
 fn items(value: &Jinja) -> Option<&[Value]> {

@@ -107,6 +107,7 @@ impl From<&minijinja::Error> for Problem {
             Kind::TooManyArguments if starts(&"duplicate") => "an argument is given twice".into(),
             Kind::TooManyArguments => "too many arguments".into(),
             Kind::MissingArgument => "an argument is missing".into(),
+            Kind::UnknownFunction => "`loop(…)` stands outside a recursive loop".into(),
             Kind::UnknownBlock => "there is no such block".into(),
             _ if HARMLESS.iter().any(starts) => detail.into(),
             _ => "this does not work with these values".into(),

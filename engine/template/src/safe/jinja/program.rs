@@ -10,7 +10,7 @@ use tenon_value::Str;
 use super::problem::Problem;
 use super::rewrite::{Tables, rewrite};
 use super::site::{HOOK, Operation, Site};
-use super::{run, syntax};
+use super::{plain, run, syntax};
 use crate::error::{Error, Result, Span};
 use crate::limits::{Limit, MAX_JINJA_RECURSION, MAX_STEPS};
 use crate::safe::Sources;
@@ -35,16 +35,22 @@ pub struct Program {
     pub environment: Environment<'static>,
     files: HashMap<Str, usize>,
     origins: Vec<Vec<(Range<usize>, Span)>>,
+    /// The sites of each piece, if it is [`plain`].
+    plain: Vec<Option<Range<usize>>>,
     code_bytes: usize,
 }
 
 impl Program {
     pub fn compile(sources: Sources) -> Result<Self> {
-        let (mut tables, mut environment) = (Tables::default(), BASE.clone());
+        let (mut tables, mut environment, mut plain) = (Tables::default(), BASE.clone(), Vec::new());
         let (mut files, mut origins, mut code_bytes) = (HashMap::new(), Vec::new(), 0);
         for (index, piece) in sources.pieces.iter().enumerate() {
             let base = sources.range(index).start;
+            let first_site = tables.sites.len();
             let rewritten = rewrite(piece, base, &mut tables)?;
+            let is_plain =
+                tables.sites[first_site..].iter().all(plain::is_plain) && !rewritten.code.contains("{%");
+            plain.push(is_plain.then_some(first_site..tables.sites.len()));
             code_bytes += rewritten.code.len();
             let add = || environment.add_template_owned(index.to_string(), rewritten.code);
             syntax::with_room(2 * rewritten.levels, add).map_err(|error| {
@@ -61,7 +67,7 @@ impl Program {
         }
         tables.strings.sort_unstable();
         tables.strings.dedup();
-        Ok(Self { sources, tables, environment, files, origins, code_bytes })
+        Ok(Self { sources, tables, environment, files, origins, plain, code_bytes })
     }
 
     pub fn footprint(&self) -> usize {
@@ -72,6 +78,11 @@ impl Program {
             + self.origins.len() * PER_TEMPLATE
             + self.code_bytes * PER_BYTE_OF_CODE
             + self.tables.sites.len() * size_of::<Site>()
+    }
+
+    /// The sites of a piece, if it is [`plain`].
+    pub fn plain(&self, piece: usize) -> Option<&[Site]> {
+        self.plain[piece].clone().map(|sites| &self.tables.sites[sites])
     }
 
     /// The piece that is a given file.

@@ -14,8 +14,8 @@ use super::output::{Captured, Layout, Printed, flatten};
 use super::path::Path;
 use super::problem::{Attempt, Problem};
 use super::program::Program;
-use super::site::{Operation, Placement, Site, Want};
-use super::{filters, library, memory, methods, operators};
+use super::site::{Operation, Placement, Sink, Site, Want};
+use super::{filters, library, memory, methods, operators, plain};
 use crate::data::Val;
 use crate::error::{Error, ErrorKind, Result, Span};
 use crate::go::with_stack;
@@ -117,6 +117,11 @@ impl Run {
     }
 
     pub fn evaluate(self: &Rc<Self>, piece: usize) -> Result<Value> {
+        if let Some([site]) = self.program.plain(piece)
+            && let Some(value) = plain::evaluate(site, &self.names)
+        {
+            return Ok(value);
+        }
         self.execute(piece)?;
         let value = self.kept.take();
         let value = if Absence::of(&value).is_some() { Ok(Value::Null) } else { data::unwrap(&value) };
@@ -124,8 +129,13 @@ impl Run {
     }
 
     pub fn render(self: &Rc<Self>, piece: usize) -> Result<Output> {
-        let tokens = self.execute(piece)?;
         let expected_bytes = self.program.sources.range(piece).len();
+        if let Some(sites) = self.program.plain(piece)
+            && let Some(output) = plain::render(sites, &self.program, &self.names, expected_bytes)?
+        {
+            return Ok(output);
+        }
+        let tokens = self.execute(piece)?;
         with_stack(|| self.printed.borrow_mut().decode(&tokens, &self.program, expected_bytes))
     }
 
@@ -152,7 +162,7 @@ impl Run {
             Err(problem) if problem.0.span != Span::default() => return Err(problem),
             outcome => memory::work(0).map_err(Problem::from).and(outcome)?,
         };
-        match site.want {
+        let value = match site.want {
             Want::Anything => Ok(value),
             _ if value.is_undefined() => {
                 let problem = format!("`{}` finds nothing", self.program.source(site.span));
@@ -160,6 +170,14 @@ impl Run {
             }
             Want::Defined => Ok(value),
             Want::Data => flatten(value),
+        }?;
+        match site.sink {
+            None => Ok(value),
+            Some(Sink::Print(placement)) => self.printed.borrow_mut().add(&value, placement, site.span),
+            Some(Sink::Result) => {
+                self.kept.set(value);
+                Ok("".into())
+            }
         }
     }
 
@@ -169,12 +187,7 @@ impl Run {
                 Path { site, variable: variable.as_ref(), root_end: *root_end, steps }
                     .follow(self, machine, subject, rest)
             }
-            Operation::Print(placement) => self.printed.borrow_mut().add(subject, *placement, site.span),
-            Operation::Literal => Ok("".into()),
-            Operation::Yield => {
-                self.kept.set(subject.clone());
-                Ok("".into())
-            }
+            Operation::Literal | Operation::Pass => Ok(subject.clone()),
             Operation::Capture(dedent) => self.capture(subject, *dedent),
             Operation::Decide => {
                 self.decide(site.span, subject.is_true());
@@ -202,6 +215,7 @@ impl Run {
             Operation::Nothing => Ok(Jinja::from_object(Absence::Nothing)),
             Operation::Build => data::adopt(subject.clone()),
             Operation::Store => data::require(subject).map(|()| subject.clone()),
+            Operation::Sliced => operators::sliced(subject),
             Operation::Number(operator) => operators::number(operator, subject),
             Operation::Add => operators::add(subject, &rest[0]),
             Operation::Multiply => operators::multiply(subject, &rest[0]),

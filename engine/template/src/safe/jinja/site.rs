@@ -13,6 +13,15 @@ pub struct Site {
     pub operation: Operation,
     pub span: Span,
     pub want: Want,
+    /// Where its value goes, if not to the code around it.
+    pub sink: Option<Sink>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Sink {
+    Print(Placement),
+    /// It is the result of a piece that is an expression.
+    Result,
 }
 
 /// What the code around an expression can take from it.
@@ -29,9 +38,8 @@ pub enum Want {
 pub enum Operation {
     /// Template text. It calls nothing: the template writes the site's number.
     Literal,
-    Print(Placement),
-    /// The result of a piece that is an expression.
-    Yield,
+    /// Gives its subject, to a [`Sink`] or as what is wanted.
+    Pass,
     /// Turns what a block wrote into a fragment, less this much indentation.
     Capture(usize),
     /// Follows keys from a variable, or from the value of another expression.
@@ -57,6 +65,8 @@ pub enum Operation {
     Nothing,
     /// Checks a list, map or slice that minijinja has built.
     Build,
+    /// Checks what is about to be sliced.
+    Sliced,
     /// Checks a value for a namespace.
     Store,
     /// Checks the operand of an operator that only takes numbers.

@@ -27,7 +27,7 @@ impl Writer<'_> {
     fn subject(&mut self, subject: Option<&Expr>, want: Want, span: Span) -> Result<()> {
         let Some(subject) = subject else {
             self.write(CAPTURED);
-            self.hook(Operation::Store, span, want);
+            self.hook(Operation::Pass, span, want);
             return Ok(());
         };
         self.expression(subject, want)

@@ -217,6 +217,7 @@ impl Writer<'_> {
     fn slice(&mut self, slice: &ast::Slice) -> Result<()> {
         self.write("(");
         self.expression(&slice.expr, Want::Data)?;
+        self.hook(Operation::Sliced, self.span_of(&slice.expr), Want::Data);
         for (before, bound) in [(")[", &slice.start), (":", &slice.stop), (":", &slice.step)] {
             self.write(before);
             bound.iter().try_for_each(|bound| self.expression(bound, Want::Data))?;

@@ -13,7 +13,7 @@ use std::ops::Range;
 use minijinja::machinery::{self, ast};
 use tenon_value::Str;
 
-use super::site::{HOOK, Operation, Site, Want};
+use super::site::{HOOK, Operation, Sink, Site, Want};
 use super::syntax::{self, SilentLines};
 use crate::error::{Result, Span};
 use crate::safe::{Branch, Piece, Role};
@@ -47,7 +47,7 @@ pub fn rewrite(piece: &Piece, base: usize, tables: &mut Tables) -> Result<Rewrit
         let (expression, levels) = syntax::parse_expression(&piece.text, base)?;
         writer.out.levels = levels;
         syntax::with_room(levels, move || {
-            writer.print(&expression, Want::Data, Operation::Yield).map(|()| writer.out)
+            writer.print(&expression, Want::Data, Sink::Result).map(|()| writer.out)
         })
     } else {
         let parsed = syntax::parse(&piece.text, base)?;
@@ -73,7 +73,7 @@ impl Writer<'_> {
     }
 
     fn site(&mut self, operation: Operation, span: Span, want: Want) -> usize {
-        self.tables.sites.push(Site { operation, span, want });
+        self.tables.sites.push(Site { operation, span, want, sink: None });
         self.tables.sites.len() - 1
     }
 
@@ -87,6 +87,11 @@ impl Writer<'_> {
     fn open_hook(&mut self, operation: Operation, span: Span, want: Want) {
         let site = self.site(operation, span, want);
         _ = write!(self.out.code, "|{HOOK}({site}");
+    }
+
+    /// Sends the value of the site that was made last to a sink.
+    fn drain(&mut self, sink: Sink) {
+        self.tables.sites.last_mut().into_iter().for_each(|site| site.sink = Some(sink));
     }
 
     /// Writes code that stands for the author's bytes at `span`.

@@ -4,10 +4,10 @@ use minijinja::machinery::ast::{self, Expr, Spanned, Stmt};
 
 use super::Writer;
 use crate::error::{Error, Result, Span};
-use crate::safe::jinja::site::{HOOK, Operation, Placement, Want};
+use crate::safe::jinja::site::{HOOK, Operation, Placement, Sink, Want};
 use crate::safe::{Arm, Branch};
 
-/// The variable that holds what a block has just written.
+/// The variable that holds what a block has just written, or a value on its way to another.
 pub const CAPTURED: &str = "__tenon_block";
 
 impl Writer<'_> {
@@ -19,13 +19,13 @@ impl Writer<'_> {
                 Ok(())
             }
             Stmt::EmitExpr(print) => {
-                self.print(&print.expr, Want::Defined, Operation::Print(self.placement(print)))
+                self.print(&print.expr, Want::Defined, Sink::Print(self.placement(print)))
             }
             Stmt::IfCond(choice) => self.choice(choice),
             Stmt::ForLoop(each) => self.for_loop(each),
             Stmt::WithBlock(with) => self.with(with),
             Stmt::Set(set) => {
-                self.tag(self.span(set.span()), "set", |w| w.assignment(&set.target, &set.expr))
+                self.tag(self.span(set.span()), "set", |w| w.assignment(&set.target, &set.expr, " %}{% set "))
             }
             Stmt::SetBlock(set) => self.set_block(set),
             Stmt::FilterBlock(block) => self.filter_block(block),
@@ -88,12 +88,16 @@ impl Writer<'_> {
         }
     }
 
-    pub(super) fn print(&mut self, expression: &Expr, want: Want, operation: Operation) -> Result<()> {
+    pub(super) fn print(&mut self, expression: &Expr, want: Want, sink: Sink) -> Result<()> {
         let span = self.span_of(expression);
         self.standing_for(span, |writer| {
             writer.write("{{ ");
             writer.expression(expression, want)?;
-            writer.hook(operation, span, Want::Anything);
+            // The site of `a.b` is the last one made and has the right span, so it can do both jobs.
+            if !is_dotted_name(expression) {
+                writer.hook(Operation::Pass, span, Want::Anything);
+            }
+            writer.drain(sink);
             writer.write(" }}");
             Ok(())
         })
@@ -167,23 +171,28 @@ impl Writer<'_> {
 
     fn with(&mut self, with: &Spanned<ast::WithBlock>) -> Result<()> {
         self.tag(self.span(with.span()), "with", |writer| {
-            writer.separated(&with.assignments, |writer, (target, value)| writer.assignment(target, value))
+            writer.separated(&with.assignments, |writer, (target, value)| {
+                writer.assignment(target, value, ", ")
+            })
         })?;
         self.body(&with.body, false, "endwith")
     }
 
-    fn assignment(&mut self, target: &Expr, value: &Expr) -> Result<()> {
-        self.target(target)?;
-        self.write(" = ");
+    /// Takes two steps, with `between` between them: minijinja's macros lose the outer `a` of `a = a + 1`.
+    fn assignment(&mut self, target: &Expr, value: &Expr, between: &str) -> Result<()> {
+        _ = write!(self.out.code, "{CAPTURED} = ");
         self.expression(value, Want::Defined)?;
-        self.check_for(target, self.span_of(value));
-        Ok(())
+        self.write(between);
+        self.assign_captured(target, self.span_of(value))
     }
 
-    fn check_for(&mut self, target: &Expr, span: Span) {
+    fn assign_captured(&mut self, target: &Expr, span: Span) -> Result<()> {
+        self.target(target)?;
+        _ = write!(self.out.code, " = {CAPTURED}");
         if !matches!(target, Expr::Var(_)) {
             self.hook(Operation::Store, span, Want::Defined);
         }
+        Ok(())
     }
 
     pub(super) fn target(&mut self, target: &Expr) -> Result<()> {
@@ -193,6 +202,10 @@ impl Writer<'_> {
                 self.target(&field.expr)?;
                 _ = write!(self.out.code, ".{}", field.name);
                 Ok(())
+            }
+            Expr::List(names) if names.items.is_empty() => {
+                let at = self.span(names.span()).range().start;
+                Err(Error::syntax("expected a name", Span::new(at, at + 1)))
             }
             Expr::List(names) => {
                 self.write("(");
@@ -214,40 +227,34 @@ impl Writer<'_> {
 
     fn set_block(&mut self, set: &Spanned<ast::SetBlock>) -> Result<()> {
         let span = self.span_of(&set.target);
-        self.capture(span, 0, |writer| writer.body(&set.body, false, "endset"))?;
-        self.tag(span, "set", |writer| {
-            writer.target(&set.target)?;
-            writer.write(" = ");
-            match &set.filter {
-                Some(filter) => writer.expression(filter, Want::Defined)?,
-                None => writer.write(CAPTURED),
-            }
-            writer.check_for(&set.target, span);
-            Ok(())
+        self.capture(span, 0, |writer| writer.body(&set.body, false, "endwith"))?;
+        self.tag(span, "set", |writer| match &set.filter {
+            Some(filter) => writer.assignment(&set.target, filter, " %}{% set "),
+            None => writer.assign_captured(&set.target, span),
         })
     }
 
     fn filter_block(&mut self, block: &Spanned<ast::FilterBlock>) -> Result<()> {
         let span = self.span(block.filter_span);
         let column = self.column_of(span);
-        self.capture(span, column.unwrap_or_default(), |writer| writer.body(&block.body, false, "endset"))?;
+        self.capture(span, column.unwrap_or_default(), |writer| writer.body(&block.body, false, "endwith"))?;
         self.print(
             &block.filter,
             Want::Defined,
-            Operation::Print(column.map_or(Placement::BeforeTag, Placement::OwnLine)),
+            Sink::Print(column.map_or(Placement::BeforeTag, Placement::OwnLine)),
         )
     }
 
-    /// Leaves the fragment that `body` writes in [`CAPTURED`]. `body` ends with `endset`.
+    /// Leaves the fragment that `body` writes in [`CAPTURED`]. What it sets stays within it: it ends with `endwith`.
     fn capture(
         &mut self,
         span: Span,
         dedent: usize,
         body: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        _ = write!(self.out.code, "{{% set {CAPTURED} %}}");
+        _ = write!(self.out.code, "{{% set {CAPTURED} %}}{{% with %}}");
         body(self)?;
-        _ = write!(self.out.code, "{{% set {CAPTURED} = {CAPTURED}");
+        _ = write!(self.out.code, "{{% endset %}}{{% set {CAPTURED} = {CAPTURED}");
         self.hook(Operation::Capture(dedent), span, Want::Defined);
         self.write(" %}");
         Ok(())
@@ -255,11 +262,11 @@ impl Writer<'_> {
 
     /// Prints what a tag writes as one fragment, at the tag's indentation.
     pub(super) fn placed(&mut self, span: Span, tag: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        self.capture(span, 0, |writer| tag(writer).map(|()| writer.write("{% endset %}")))?;
+        self.capture(span, 0, |writer| tag(writer).map(|()| writer.write("{% endwith %}")))?;
         _ = write!(self.out.code, "{{{{ {CAPTURED}");
-        let operation =
-            Operation::Print(self.column_of(span).map_or(Placement::BeforeText, Placement::OwnLine));
-        self.hook(operation, span, Want::Anything);
+        let sink = Sink::Print(self.column_of(span).map_or(Placement::BeforeText, Placement::OwnLine));
+        self.hook(Operation::Pass, span, Want::Anything);
+        self.drain(sink);
         self.write(" }}");
         Ok(())
     }
@@ -315,4 +322,11 @@ impl Writer<'_> {
         self.hook(Operation::File { from: self.piece.path.clone(), may_be_missing }, span, Want::Data);
         Ok(())
     }
+}
+
+fn is_dotted_name(mut expression: &Expr) -> bool {
+    while let Expr::GetAttr(access) = expression {
+        expression = &access.expr;
+    }
+    matches!(expression, Expr::Var(_))
 }
