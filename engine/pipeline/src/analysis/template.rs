@@ -117,7 +117,7 @@ fn layout(plan: &Plan) -> Layout {
 
 fn part<'a>(when: &Option<plan::Expression>, texts: impl IntoIterator<Item = &'a Text>) -> Part {
     Part {
-        when: piece(when),
+        when: when.as_ref().map(expression),
         others: texts.into_iter().filter_map(|text| text.piece).collect(),
         ..Part::default()
     }

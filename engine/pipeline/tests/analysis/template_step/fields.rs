@@ -88,6 +88,7 @@ fn a_type_that_may_be_right_is_not_reported() {
         "rules:\n- days: {{ spec.note | int }}\n- days: {{ spec.replicas * 2 }}\n- days: -1\n- days: {{ fail('no') }}",
         "rules:\n- days: {{ 1 if spec.public }}\n- days: {% if spec.public %}1{% else %}2{% endif %}\n- {{ spec.extra }}",
         "{% if spec.replicas is string %}\nregion: {{ spec.replicas }}\n{% endif %}",
+        "tags:\n  <<: {{ spec.tags }}\n  <<: [{a: b}]",
         "tags: &tags\n  a: b\nregion: *other",
     ];
     expect("wrong-type", fields.map(|fields| jinja(&for_provider(fields))));

@@ -36,6 +36,10 @@ fn it_is_an_error_only_if_every_claim_meets_it() {
             .starts_with("Error: `bucket` does not exist on the first reconcile")
     );
     assert!(said(&reader("name: a, when: spec.public", "bucket")).starts_with("Warning"));
+    assert!(said(&reader("name: a, when: false", "bucket")).starts_with("Warning"));
+    let late = said(&reader("name: a, dependsOn: [queue]", "bucket"));
+    assert!(late.starts_with("Warning: `dependsOn` does not lead to `bucket`"), "{late}");
+    assert!(said(&reader("name: a, dependsOn: [queue]", "a")).starts_with("Error"));
 }
 
 #[test]

@@ -19,6 +19,8 @@ fn reads_are_checked_against_the_xrd_in_every_branch() {
         r#"{{ if hasKey .spec «"regoin"» }}{{ end }}"#,
     ];
     expect("unknown-path", bodies.map(go));
+    let lost = said(&go("{{ range .spec.users }}{{ .spec.note }}{{ end }}"));
+    assert!(lost.ends_with("within `range` and `with`, write `$.spec`"), "{lost}");
     let said = said(&jinja("a: {{ spec.regoin }}"));
     assert_eq!(said, "Error: XApp (example.org/v1) has no field `spec.regoin`; did you mean `region`?");
 }

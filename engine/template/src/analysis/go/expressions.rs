@@ -56,14 +56,28 @@ impl<'a> Walker<'a> {
             }
             Term::Literal(literal) => self.constant(literal, operand.span),
         };
-        for field in &operand.fields {
-            value =
-                self.tracer.read(&value, &[String::from_utf8_lossy(&field.name).as_ref().into()], field.span);
+        for (index, field) in operand.fields.iter().enumerate() {
+            let (name, findings) = (String::from_utf8_lossy(&field.name), self.tracer.findings.len());
+            value = self.tracer.read(&value, &[name.as_ref().into()], field.span);
+            if index == 0 && matches!(operand.term, Term::Dot) && self.tracer.findings.len() > findings {
+                self.point_to_top_level(&name);
+            }
         }
         self.tracer.budget.spend(value.atoms().len().pow(2) / 16);
         // The arguments of a method.
         written.iter().for_each(|argument| _ = self.operand(argument, &[], None, dot));
         value
+    }
+
+    /// Adds to the last finding that the dot lacks what `$` has.
+    fn point_to_top_level(&mut self, name: &str) {
+        if self.tracer.rules == Rules::Safe
+            && let Some(top_level) = self.variables.first()
+            && self.tracer.values.look_up(top_level, &name.into()).found
+            && let Some(finding) = self.tracer.findings.last_mut()
+        {
+            finding.help = Some(format!("within `range` and `with`, write `$.{name}`"));
+        }
     }
 
     fn constant(&self, literal: &Literal, span: Span) -> Shape {

@@ -53,7 +53,7 @@ pub struct Part {
     /// What it is repeated for.
     pub for_each: Option<Expression>,
     /// What decides whether the rest runs.
-    pub when: Option<usize>,
+    pub when: Option<Expression>,
     /// The document that it writes, and what that is.
     pub body: Option<(usize, Body)>,
     /// Its other texts and expressions.

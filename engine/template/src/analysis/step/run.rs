@@ -26,6 +26,7 @@ struct Run<'a, L> {
 }
 
 /// The names of a part's resources, and those that it waits for.
+#[derive(Default)]
 struct Links {
     names: Vec<Pattern>,
     needs: Vec<Pattern>,
@@ -49,8 +50,7 @@ pub fn run<'a>(
     let links: Vec<_> = layout.parts.iter().map(|part| run.links(part)).collect();
     run.language.tracer().findings.truncate(before);
     for (part, own) in layout.parts.iter().zip(&links) {
-        let awaited = run.awaited(own, &links);
-        run.part(part, awaited);
+        run.part(part, Links { names: own.names.clone(), needs: run.awaited(own, &links) });
     }
 
     let tracer = run.language.tracer();
@@ -74,12 +74,10 @@ impl<'a, L: Language<'a>> Run<'a, L> {
         &mut self.language.tracer().presence
     }
 
-    /// Starts on something that is under no condition.
-    fn begin(&mut self, awaited: Vec<Pattern>) {
+    fn begin(&mut self, links: Links) {
         let tracer = self.language.tracer();
-        (tracer.presence.guard, tracer.presence.has_asked) = (Guard::Nothing, false);
-        (tracer.presence.awaited, tracer.values.asks_for_types) = (awaited, false);
-        tracer.presence.may_have_exited = false;
+        tracer.presence.begin(links.names, links.needs);
+        tracer.values.asks_for_types = false;
         tracer.values.compared.clear();
     }
 
@@ -89,11 +87,11 @@ impl<'a, L: Language<'a>> Run<'a, L> {
         self.language.tracer().values.declared(Declared::Names, all)
     }
 
-    fn value(&mut self, expression: &Expression, name: &str) -> Shape {
+    fn value(&mut self, expression: &Expression, name: &str, own: &Names) -> Shape {
         match expression {
             Expression::Written(value) => self.language.tracer().values.data(value, name),
             Expression::Computed(piece) => {
-                let scope = self.scope(&Names::new());
+                let scope = self.scope(own);
                 self.language.evaluate(*piece, &scope).atoms().iter().map(as_data).collect()
             }
         }
@@ -105,8 +103,10 @@ impl<'a, L: Language<'a>> Run<'a, L> {
         for next in lookups.iter().map(Some).chain([None]) {
             let so_far = self.language.tracer().values.declared(Declared::Lookups, found.clone());
             self.names.insert("lookups".into(), so_far);
-            let Some(Lookup { name, kind, is_list, selector }) = next else { break };
-            self.part(selector, Vec::new());
+            let Some(Lookup { name, kind, is_list, selector }) = next else {
+                break;
+            };
+            self.part(selector, Links::default());
             let resource = Resource { name: name.as_str().into(), kind: Some(kind.clone()), wrapped: None };
             let values = &mut self.language.tracer().values;
             let object = values.object_of(&resource);
@@ -116,8 +116,8 @@ impl<'a, L: Language<'a>> Run<'a, L> {
     }
 
     fn variable(&mut self, name: &Str, value: &Expression) {
-        self.begin(Vec::new());
-        let value = self.value(value, name);
+        self.begin(Links::default());
+        let value = self.value(value, name, &Names::new());
         self.names.insert(name.clone(), value);
         if self.presence().has_asked {
             self.presence().changing_variables.insert(name.clone());
@@ -126,9 +126,10 @@ impl<'a, L: Language<'a>> Run<'a, L> {
 
     /// The names that `forEach` binds.
     fn item(&mut self, part: &Part) -> Names {
-        let Some(for_each) = &part.for_each else { return Names::new() };
-        let over = self.value(for_each, "forEach");
-        self.presence().enter_branch();
+        let Some(for_each) = &part.for_each else {
+            return Names::new();
+        };
+        let over = self.value(for_each, "forEach", &Names::new());
         let values = &mut self.language.tracer().values;
         let (item, key) = (values.items(&over), values.typed_keys(&over, Span::default()));
         let item = if item.atoms().is_empty() { Shape::unknown() } else { item };
@@ -147,7 +148,7 @@ impl<'a, L: Language<'a>> Run<'a, L> {
     }
 
     fn links(&mut self, part: &Part) -> Links {
-        self.begin(Vec::new());
+        self.begin(Links::default());
         let item = self.item(part);
         let scope = self.scope(&item);
         let names = match &part.body {
@@ -171,22 +172,28 @@ impl<'a, L: Language<'a>> Run<'a, L> {
         reached.into_iter().cloned().collect()
     }
 
-    fn part(&mut self, part: &Part, awaited: Vec<Pattern>) {
-        // A `when` may come before `forEach`, and so guard it.
-        self.begin(awaited);
-        if part.when.is_some() && part.for_each.is_some() {
+    /// Follows `forEach` and `when`, and gives the names that they bind.
+    fn conditions(&mut self, part: &Part) -> Names {
+        // A `when` that needs no item comes before `forEach`, and so may guard it.
+        if part.when.is_some() {
             self.presence().guard = Guard::Cluster;
         }
-        let mut own = self.item(part);
-        let scope = self.scope(&own);
-        if let Some(when) = part.when {
-            self.presence().guard = if part.for_each.is_some() { Guard::Claim } else { Guard::Nothing };
-            if self.presence().has_asked {
-                self.presence().enter_branch();
-            }
-            self.language.evaluate(when, &scope);
+        let item = self.item(part);
+        self.presence().guard = Guard::Nothing;
+        if part.for_each.is_some() {
             self.presence().enter_branch();
         }
+        if let Some(when) = &part.when {
+            self.value(when, "when", &item);
+            self.presence().enter_branch();
+        }
+        item
+    }
+
+    fn part(&mut self, part: &Part, links: Links) {
+        self.begin(links);
+        let mut own = self.conditions(part);
+        let scope = self.scope(&own);
         part.depends_on.iter().for_each(|name| _ = self.spell(name, &scope));
         for &piece in &part.others {
             match self.pieces[piece].role {

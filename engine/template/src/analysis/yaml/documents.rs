@@ -249,6 +249,7 @@ impl<'a> Documents<'a> {
         let subject = || head.kind().map(|kind| kind.to_string()).unwrap_or_default();
         for (depth, step) in path.iter().enumerate() {
             schema = match step.name().map(|name| (name, schema::member(schema, name))) {
+                None if *step == Step::Merge => return Verdict::Possible,
                 None if *step == Step::Item => &schema["items"],
                 None if schema["additionalProperties"].as_map().is_some() => &schema["additionalProperties"],
                 None | Some((_, Member::Open)) => return Verdict::Possible,

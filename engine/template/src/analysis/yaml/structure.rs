@@ -20,6 +20,8 @@ pub enum Step {
     Item,
     /// Within braces, before a key.
     Pending,
+    /// `<<`, where printed values keep their types. Its value has the type of its parent.
+    Merge,
 }
 
 impl Step {

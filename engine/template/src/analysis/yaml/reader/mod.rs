@@ -1,5 +1,7 @@
 //! One way to read the output: a YAML scanner that takes a character or a hole at a time, and never fails.
 
+mod typed;
+
 use super::content::Content;
 use super::documents::{Documents, History};
 use super::json::Json;
@@ -59,11 +61,6 @@ pub struct Reader {
 }
 
 impl Reader {
-    /// A reader of text in which printed values keep their types.
-    pub fn typed() -> Self {
-        Self { json: Some(Json::Start), lines: Some(Lines::default()), ..Self::default() }
-    }
-
     pub fn agrees_with(&self, other: &Self) -> bool {
         (self.column, self.dashes, self.json) == (other.column, other.dashes, other.json)
             && (&self.mode, &self.trimming, &self.structure, &self.lines)
@@ -127,28 +124,6 @@ impl Reader {
         }
     }
 
-    pub fn enter_fragment(&mut self, width: Option<usize>, documents: &mut Documents<'_>) {
-        self.release(documents);
-        if self.lines.as_mut().is_some_and(Lines::release) {
-            self.laid_character('\n', Source::default(), documents);
-        }
-        self.lines.iter_mut().for_each(|lines| lines.enter(width));
-    }
-
-    pub fn leave_fragment(&mut self, keeps_last_break: bool) {
-        self.lines.iter_mut().for_each(|lines| lines.leave(keeps_last_break));
-    }
-
-    /// Reads what comes before a character or a value once its line is moved, and says whether that is kept.
-    fn lay(&mut self, next: Option<char>, source: Source, documents: &mut Documents<'_>) -> bool {
-        let Some(laid) = self.lines.as_mut().map(|lines| lines.take(next)) else { return true };
-        documents.spend(laid.padding / 16);
-        for c in laid.after_break.then_some('\n').into_iter().chain(std::iter::repeat_n(' ', laid.padding)) {
-            self.laid_character(c, source, documents);
-        }
-        laid.is_kept
-    }
-
     fn character(&mut self, c: char, source: Source, documents: &mut Documents<'_>) {
         if self.lay(Some(c), source, documents) {
             self.laid_character(c, source, documents);
@@ -172,17 +147,6 @@ impl Reader {
             self.follow_json(if is_escaped && matches!(c, 'n' | 'r' | 't') { ' ' } else { c }, was_scalar);
         }
         self.advance(c);
-    }
-
-    /// Takes a character that was just scanned, unless it is a quote or an escape of YAML's own.
-    fn follow_json(&mut self, c: char, was_scalar: bool) {
-        let Some(json) = &mut self.json else { return };
-        match &self.mode {
-            Mode::Scalar(Scalar { last: Last::Backslash | Last::ClosingQuote(_), .. }) => {}
-            Mode::Scalar(scalar) if !was_scalar && scalar.quote.is_some() => {}
-            Mode::Scalar(_) | Mode::Block(_) => json.take(c),
-            _ => *json = Json::Start,
-        }
     }
 
     fn advance(&mut self, c: char) {
@@ -280,15 +244,11 @@ impl Reader {
         self.blur_type();
     }
 
-    fn blur_type(&mut self) {
-        if let Mode::Scalar(Scalar { content: Some(content), .. }) = &mut self.mode {
-            content.blur();
-        }
-    }
-
     fn scan_scalar(&mut self, c: char, source: Source, documents: &mut Documents<'_>) {
         let in_flow = self.structure.is_in_flow();
-        let Mode::Scalar(scalar) = &mut self.mode else { return };
+        let Mode::Scalar(scalar) = &mut self.mode else {
+            return;
+        };
         let last = std::mem::take(&mut scalar.last);
         let ends_flow_node = in_flow && matches!(c, ',' | '}' | ']');
         match (scalar.quote, last, c) {
@@ -324,12 +284,16 @@ impl Reader {
         if let Mode::Scalar(Scalar { key_column: Some(column), text, source, .. }) =
             std::mem::replace(&mut self.mode, Mode::Value)
         {
-            self.structure.enter_key(column, Step::key(text.trimmed()), source, &mut self.history, documents);
+            let is_merge = self.json.is_some() && text.trimmed().exact() == Some("<<");
+            let key = if is_merge { Step::Merge } else { Step::key(text.trimmed()) };
+            self.structure.enter_key(column, key, source, &mut self.history, documents);
         }
     }
 
     fn end_scalar(&mut self, documents: &mut Documents<'_>) {
-        let Mode::Scalar(scalar) = std::mem::replace(&mut self.mode, Mode::Value) else { return };
+        let Mode::Scalar(scalar) = std::mem::replace(&mut self.mode, Mode::Value) else {
+            return;
+        };
         let text = scalar.text.trimmed();
         if let Some(column) = scalar.key_column {
             self.structure.leave(column);
@@ -359,24 +323,6 @@ impl Reader {
             Mode::Dash(column) => self.start_after_dash(column, None),
             _ => {}
         }
-    }
-
-    /// Takes a value that stays one, with a text that it may have. Gives the state of the JSON that it is in.
-    pub fn take_value(
-        &mut self,
-        types: Types,
-        text: &Pattern,
-        source: Source,
-        documents: &mut Documents<'_>,
-    ) -> Option<&mut Json> {
-        self.expect_content(Some(source), documents);
-        (self.column, self.dashes) = (1, None);
-        match &mut self.mode {
-            Mode::Scalar(scalar) => scalar.push_value(types, text, source),
-            Mode::Block(_) => {}
-            _ => return None,
-        }
-        self.json.as_mut()
     }
 
     /// Takes computed text whose newlines are followed by `indent` spaces.
