@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use tenon_pipeline::steps::{Builtin, TemplateSource, template_files};
+use tenon_pipeline::steps::{TemplateSource, is_template, template_files};
 use tenon_pipeline::{PipelineStep, TemplateFiles};
 use tenon_value::{Diagnostic, Severity, Source, Str};
 
@@ -145,10 +145,6 @@ impl TemplateFolders {
             None => read_template_folder(folder, None),
         }
     }
-}
-
-pub fn is_template(step: &PipelineStep) -> bool {
-    Builtin::recognise(None, step.input.as_ref(), "") == Some(Builtin::Template)
 }
 
 fn dir_path(step: &PipelineStep) -> Option<&str> {

@@ -8,10 +8,11 @@ use tenon_value::{Diagnostic, Map, Object, Path, Str};
 use super::{Event, Pass};
 use crate::offline_host::offline_host;
 use crate::protocol::{
-    Capability, FunctionCondition, FunctionResult, Request, RequestMeta, Requirements, Resource,
+    Capability, FunctionCondition, FunctionResult, Match, Request, RequestMeta, Requirements, Resource,
     ResourceSelector, Response, SchemaSelector, SecretData, Severity, State,
 };
 use crate::steps::Builtin;
+use crate::steps::template;
 use crate::{Call, Findings, PipelineStep, Secrets, Store};
 
 /// How often Crossplane calls a step whose requirements keep changing.
@@ -127,10 +128,14 @@ impl<'a> Pass<'a, '_> {
         request: &mut Request,
     ) -> Result<(), Diagnostic> {
         let resources = |(name, selector): (&Str, &ResourceSelector)| {
-            (
-                name.clone(),
-                Store::select(&self.look_up(), selector).into_iter().cloned().map(Resource::from).collect(),
-            )
+            let mut found = Store::select(&self.look_up(), selector);
+            // A cluster ignores the namespace of a cluster-scoped kind, and a Template counts on that. Crossplane's CLI does not.
+            if found.is_empty() && matches!(selector.matching, Match::Name(_)) && template::is_template(step)
+            {
+                found =
+                    Store::select(&self.look_up(), &ResourceSelector { namespace: None, ..selector.clone() });
+            }
+            (name.clone(), found.into_iter().cloned().map(Resource::from).collect())
         };
         let schema = |(name, SchemaSelector { api_version, kind }): (&Str, &SchemaSelector)| {
             let schema = self.surroundings.schemas.schema_of(api_version, kind);

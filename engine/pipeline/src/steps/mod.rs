@@ -20,7 +20,7 @@ use tenon_value::{Diagnostic, Map, Object};
 pub use go_template::TemplateSource;
 pub(crate) use go_template::{TemplateRun, diagnose_template, written_templates};
 pub(crate) use guard::check_input as check_guard;
-pub use template::template_files;
+pub use template::{is_template, template_files};
 pub(crate) use wasm::check as check_wasm;
 pub use wasm::{Module, ModuleLimits, ModuleRun, Sandbox};
 

@@ -100,7 +100,7 @@ impl Losses {
             );
         }
         finding.help(
-            "go on composing a resource once it is observed, or leave the waiting to function-sequencer",
+            "go on composing a resource once it is observed, or leave the waiting to `dependsOn` or function-sequencer",
         )
     }
 }

@@ -118,6 +118,28 @@ fn a_dependency_that_is_switched_off_is_no_obstacle() {
 }
 
 #[test]
+fn a_dependency_that_another_resource_switches_off_is_gone() {
+    let when = "when: observed.vpc is defined";
+    for dependency in [
+        format!(
+            "resources: [{{name: nat, {when}, template: BODY}}, {{name: route, dependsOn: [nat], template: BODY}}]"
+        ),
+        format!(
+            "{{lookups: [{{name: nat, {when}, apiVersion: v1, kind: Secret, matchName: nat}}],
+               resources: [{{name: route, dependsOn: [lookups.nat], template: BODY}}]}}"
+        ),
+    ] {
+        let response = Step::new(&dependency).with("route", "True").run();
+        assert_eq!(
+            resource(&response, "route").0["spec"]["forProvider"]["was"].text(),
+            "here",
+            "{dependency}"
+        );
+        assert!(waiting(&response).unwrap().ends_with("nat"));
+    }
+}
+
+#[test]
 fn a_kind_with_no_conditions_is_ready_but_a_new_managed_resource_is_not() {
     let input =
         "{usages: None, resources: [{name: a, template: BODY}, {name: b, dependsOn: [a], template: BODY}]}";

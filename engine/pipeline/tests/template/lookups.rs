@@ -1,7 +1,7 @@
-use tenon_pipeline::protocol::{Capability, Match, RequestMeta};
+use tenon_pipeline::protocol::{Capability, Match, Ready, RequestMeta};
 use tenon_value::Value;
 
-use crate::support::{Step, managed, names, object, status, waiting};
+use crate::support::{Step, managed, names, object, status, waiting, xr};
 
 const BY_LABEL: &str = "
 lookups: [{name: maps, apiVersion: v1, kind: ConfigMap, matchLabels: {app: '{{ xr.metadata.name }}'}, WHERE}]
@@ -94,4 +94,19 @@ resources: [{name: a, dependsOn: [lookups.net], template: BODY}]",
         (names(&run(&[], true)), waiting(&run(&[], true))),
         (vec!["a"], Some("a waits for lookups.net"))
     );
+}
+
+#[test]
+fn a_status_that_waits_for_a_lookup_keeps_the_xr_unready() {
+    let mut step = Step::new(
+        "{lookups: [{name: net, apiVersion: v1, kind: ConfigMap, matchName: net}], status: {dependsOn: [lookups.net], template: 'a: 1'}}",
+    )
+    .xr("metadata: {namespace: ours}");
+    step.0.extra_resources.insert("net".into(), Vec::new());
+    let response = step.run();
+    assert_eq!(
+        (waiting(&response), xr(&response).ready),
+        (Some("status waits for lookups.net"), Ready::False)
+    );
+    assert_eq!(response.requirements.unwrap().extra_resources["net"].namespace.as_deref(), Some("ours"));
 }

@@ -54,7 +54,12 @@ impl Composer<'_, '_> {
                 }
             };
             let links = self.graph.links(std::iter::once((dependency, needed)), None, self.renderer)?;
-            if !self.unready(&links).is_empty() {
+            let needs = self.unready(&links);
+            if !needs.is_empty() {
+                // A resource that is unready makes the XR so, and is named, without our help.
+                if needs.iter().any(|name| !self.desired.contains_key(name) && !self.waiting.contains(name)) {
+                    self.waiting.add(block.field.to_string().into(), &needs);
+                }
                 return Ok(true);
             }
         }

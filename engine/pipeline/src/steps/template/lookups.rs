@@ -11,7 +11,7 @@ pub struct Lookups {
     pub requirements: Option<Requirements>,
     /// Whether Crossplane has answered all of them.
     pub are_answered: bool,
-    /// For each, whether it found something and all of that is ready. One that is switched off is no obstacle.
+    /// For each, whether it found something and all of that is ready. One that the spec switches off is no obstacle.
     pub ready: Vec<bool>,
 }
 
@@ -26,7 +26,7 @@ pub fn resolve(request: &Request, renderer: &mut Renderer<'_>) -> Result<Lookups
         let mut objects = Vec::new();
         let is_on = renderer.holds(lookup.when.as_ref())?;
         if is_on {
-            let selector = selector(lookup, renderer)?;
+            let selector = selector(lookup, request.composite(), renderer)?;
             let answer =
                 request.required_resources.get(&lookup.name).or(request.extra_resources.get(&lookup.name));
             lookups.are_answered &= answer.is_some();
@@ -42,7 +42,8 @@ pub fn resolve(request: &Request, renderer: &mut Renderer<'_>) -> Result<Lookups
             let field = if is_new { &mut asked.resources } else { &mut asked.extra_resources };
             field.insert(lookup.name.clone(), selector);
         }
-        lookups.ready.push(!is_on || (!objects.is_empty() && objects.iter().all(|object| is_ready(object))));
+        let is_there = !objects.is_empty() && objects.iter().all(|object| is_ready(object));
+        lookups.ready.push(is_there || !(is_on || lookup.may_blip));
         let value = match lookup.matching {
             Matching::Name(_) => objects.first().map(|&object| object.clone().into()),
             Matching::Labels(_) => Some(objects.into_iter().cloned().collect::<Value>()),
@@ -53,7 +54,7 @@ pub fn resolve(request: &Request, renderer: &mut Renderer<'_>) -> Result<Lookups
     Ok(lookups)
 }
 
-fn selector(lookup: &Lookup, renderer: &mut Renderer<'_>) -> Result<ResourceSelector, Diagnostic> {
+fn selector(lookup: &Lookup, xr: &Map, renderer: &mut Renderer<'_>) -> Result<ResourceSelector, Diagnostic> {
     let matching = match &lookup.matching {
         Matching::Name(name) => Match::Name(renderer.name(name)?),
         Matching::Labels(labels) => {
@@ -62,6 +63,9 @@ fn selector(lookup: &Lookup, renderer: &mut Renderer<'_>) -> Result<ResourceSele
         }
     };
     let namespace = lookup.namespace.as_ref().map(|namespace| renderer.name(namespace)).transpose()?;
+    // For a cluster-scoped kind, Crossplane ignores a namespace that comes with a name.
+    let is_own = matches!(matching, Match::Name(_)) && !xr.namespace().is_empty();
+    let namespace = namespace.or_else(|| is_own.then(|| xr.namespace().into()));
     Ok(ResourceSelector {
         api_version: lookup.api_version.clone(),
         kind: lookup.kind.clone(),

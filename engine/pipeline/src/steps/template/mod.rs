@@ -25,13 +25,13 @@ mod waiting;
 mod words;
 
 use tenon_template::safe::{GeneratedSecret, Scope};
-use tenon_value::{Diagnostic, Map, Object, Str, Value};
+use tenon_value::{Diagnostic, Map, Str, Value};
 
 pub(crate) use applied::record_of;
 pub(crate) use plan::Plan;
 pub(super) use plans::Plans;
 
-use super::Builtins;
+use super::{Builtin, Builtins};
 use crate::protocol::{Request, Response, SecretData};
 use crate::{Call, PipelineStep, Secrets, TemplateFiles};
 use graph::Graph;
@@ -51,14 +51,15 @@ pub fn template_files(step: &PipelineStep, files: &dyn TemplateFiles) -> Result<
     Ok(plan.pieces.files().map(|piece| (piece.path.clone(), piece.text.clone().into())).collect())
 }
 
+/// Whether a step's input is a `Template`.
+pub fn is_template(step: &PipelineStep) -> bool {
+    step.input.as_ref().and_then(Builtin::by_input) == Some(Builtin::Template)
+}
+
 /// Whether a step may emit a resource as it was last applied.
 pub fn may_hold(step: &PipelineStep) -> bool {
-    let resources = step
-        .input
-        .iter()
-        .filter(|input| input.kind() == "Template")
-        .flat_map(|input| input["resources"].items());
-    resources.into_iter().any(|resource| !resource["dependsOn"].items().is_empty())
+    let mut resources = step.input.iter().flat_map(|input| input["resources"].items());
+    is_template(step) && resources.any(|resource| !resource["dependsOn"].items().is_empty())
 }
 
 pub fn run(

@@ -29,9 +29,11 @@ pub const ALL: [&str; 16] = [
     "resource",
 ];
 
-/// Those that can change while the XR's spec stays the same.
-pub const VOLATILE: [&str; 8] =
-    ["observed", "desired", "connections", "credentials", "environment", "context", "lookups", "request"];
+/// Those that show other resources, which may be unready or gone for a moment.
+pub const OF_RESOURCES: [&str; 5] = ["observed", "desired", "connections", "lookups", "request"];
+
+/// The others that can change while the XR's spec stays the same.
+pub const OF_SURROUNDINGS: [&str; 3] = ["credentials", "environment", "context"];
 
 /// Those that `forEach` binds.
 pub const OF_ITEM: [&str; 3] = ["item", "index", "key"];

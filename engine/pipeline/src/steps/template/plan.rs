@@ -51,7 +51,6 @@ pub struct Variable {
 }
 
 pub struct Lookup {
-    pub field: Path,
     pub name: Str,
     pub api_version: Str,
     pub kind: Str,
@@ -61,6 +60,8 @@ pub struct Lookup {
     pub when: Option<Expression>,
     /// Whether it reads earlier lookups, and so must wait for them.
     pub is_chained: bool,
+    /// Whether its `when` reads other resources, so that being switched off may be a passing fault.
+    pub may_blip: bool,
 }
 
 pub enum Matching {
@@ -80,6 +81,8 @@ pub struct Entry {
     pub asks_each: bool,
     /// Whether what it stands for may change with the cluster, and not only with the XR's spec.
     pub is_volatile: bool,
+    /// Whether it reads other resources for that and waits for none, so that standing for nothing may be a passing fault.
+    pub may_blip: bool,
     pub depends_on: Vec<Dependency>,
     pub ready: Option<Expression>,
     /// The piece that is its body.
@@ -129,9 +132,11 @@ pub struct Condition {
 }
 
 impl Plan {
-    /// Whether any resource waits for another, and so may have to be emitted as it was last applied.
+    /// Whether anything may have to wait.
     pub fn has_dependencies(&self) -> bool {
+        let mut blocks = self.status.iter().chain(&self.connection_details).chain(&self.context);
         self.resources.iter().any(|entry| !entry.depends_on.is_empty())
+            || blocks.any(|block| !block.depends_on.is_empty())
     }
 }
 

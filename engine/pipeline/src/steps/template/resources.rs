@@ -53,18 +53,23 @@ impl<'c> Composer<'c, '_> {
     /// The names of those links that are not ready.
     pub fn unready<'l>(&self, links: impl IntoIterator<Item = &'l Link>) -> Vec<Str> {
         let plan = self.renderer.plan;
-        let name_if_unready =
-            |link: &Link| match link {
-                Link::Entry(index) => (!self.entries[*index].is_empty())
-                    .then(|| plan.resources[*index].pattern.to_string().into()),
-                Link::Instance(index) => {
-                    (!self.instances[*index]).then(|| self.graph.expansion.instances[*index].name.clone())
-                }
-                Link::Lookup(index) => (!self.lookups[*index])
-                    .then(|| Str::from("lookups.") + plan.lookups[*index].name.as_str()),
-                Link::Earlier(name) => (!self.is_earlier_ready(name)).then(|| name.clone()),
-            };
+        let name_if_unready = |link: &Link| match link {
+            Link::Entry(index) => (!self.entries[*index].is_empty() || self.has_vanished(*index))
+                .then(|| plan.resources[*index].pattern.to_string().into()),
+            Link::Instance(index) => {
+                (!self.instances[*index]).then(|| self.graph.expansion.instances[*index].name.clone())
+            }
+            Link::Lookup(index) => {
+                (!self.lookups[*index]).then(|| Str::from("lookups.") + plan.lookups[*index].name.as_str())
+            }
+            Link::Earlier(name) => (!self.is_earlier_ready(name)).then(|| name.clone()),
+        };
         links.into_iter().filter_map(name_if_unready).collect()
+    }
+
+    fn has_vanished(&self, entry: usize) -> bool {
+        self.renderer.plan.resources[entry].may_blip
+            && !self.graph.expansion.instances.iter().any(|each| each.entry == entry)
     }
 
     fn is_earlier_ready(&self, name: &str) -> bool {
@@ -241,8 +246,8 @@ impl<'c> Composer<'c, '_> {
             if self.desired.len() >= MAX_LINKS {
                 return Err(graph::too_many(&entry.field, self.renderer));
             }
-            let is_in_force = existing.is_some_and(crate::steps::auto_ready::has_ready_condition);
-            let ready = if is_in_force { Ready::True } else { Ready::Unspecified };
+            // Where Crossplane runs without its webhooks, no Usage ever gets a condition.
+            let ready = if existing.is_some() { Ready::True } else { Ready::Unspecified };
             self.desired.insert(name, Resource { ready, ..usage.into() });
         }
         Ok(())

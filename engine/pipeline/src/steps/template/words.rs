@@ -34,6 +34,11 @@ pub fn mentions(dialect: Dialect, text: &str, names: &[&str]) -> bool {
     found.any(|(at, name)| is_top_level(&text[..at]) && !text[at + name.len()..].starts_with(is_part))
 }
 
+/// Like [`mentions`], for names that show the cluster's state. The XR's status is made of that.
+pub fn reads(dialect: Dialect, text: &str, names: &[&str]) -> bool {
+    mentions(dialect, text, names) || text.contains("xr.status")
+}
+
 pub fn is_identifier(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')

@@ -30,6 +30,8 @@ struct Reader<'a> {
     pieces: Pieces,
     /// The top-level names whose values come from the cluster.
     volatile: Vec<&'a str>,
+    /// Those of them that show other resources.
+    of_resources: Vec<&'a str>,
 }
 
 impl Plan {
@@ -47,8 +49,10 @@ impl Plan {
             input::Dialect::Go => Dialect::Go,
         };
         let shelves = Shelves { bundled: &input.files, disk: files };
-        let (pieces, volatile) = (Pieces::default(), names::VOLATILE.to_vec());
-        let plan = Reader { input: &input, origin, dialect, shelves, pieces, volatile }.plan()?;
+        let (pieces, of_resources) = (Pieces::default(), names::OF_RESOURCES.to_vec());
+        let volatile = [&names::OF_RESOURCES[..], &names::OF_SURROUNDINGS].concat();
+        let plan =
+            Reader { input: &input, origin, dialect, shelves, pieces, volatile, of_resources }.plan()?;
         order::refuse_written_cycles(&plan, origin)?;
         Ok(plan)
     }
@@ -169,8 +173,10 @@ impl<'a> Reader<'a> {
         if names::ALL.contains(&written.name) {
             return Err(self.invalid(&at.field("name"), format_args!("templates already see a `{name}`")));
         }
-        if self.mentions(written.value.text(), &self.volatile) {
-            self.volatile.push(written.name);
+        for known in [&mut self.volatile, &mut self.of_resources] {
+            if words::reads(self.dialect, written.value.text(), known) {
+                known.push(written.name);
+            }
         }
         Ok(Variable { name, value: self.required_expression(&written.value, at.field("value"))? })
     }
@@ -201,8 +207,7 @@ impl<'a> Reader<'a> {
         let texts = Vec::from_iter(
             labels.chain(written.match_name).chain(written.namespace).chain([written.when.text()]),
         );
-        let reads = |name| texts.iter().any(|text| text.contains(name) && self.mentions(text, &[name]));
-        let is_chained = reads("lookups");
+        let is_chained = texts.iter().any(|text| self.mentions(text, &["lookups"]));
         Ok(Lookup {
             name: self.identifier(written.name, &at)?,
             api_version: self.literal(written.api_version, at.field("apiVersion"))?,
@@ -215,7 +220,7 @@ impl<'a> Reader<'a> {
             when: self.expression(&written.when, at.field("when"))?,
             matching,
             is_chained,
-            field: at,
+            may_blip: words::reads(self.dialect, written.when.text(), &self.of_resources),
         })
     }
 
@@ -228,14 +233,15 @@ impl<'a> Reader<'a> {
         }
         let computed_name = if name.piece.is_some() { written.name } else { "" };
         let deciding = [written.when.text(), written.for_each.text(), computed_name];
+        let dialect = self.dialect;
+        let reads = |names: &[&str]| deciding.iter().any(|text| words::reads(dialect, text, names));
         Ok(Entry {
             pattern: words::pattern(self.dialect, written.name),
             for_each: self.expression(&written.for_each, at.field("forEach"))?,
             when: self.expression(&written.when, at.field("when"))?,
             asks_each: is_repeated && self.mentions(written.when.text(), &names::OF_ITEM),
-            is_volatile: deciding
-                .iter()
-                .any(|text| self.mentions(text, &self.volatile) || text.contains("xr.status")),
+            is_volatile: reads(&self.volatile),
+            may_blip: written.depends_on.is_empty() && reads(&self.of_resources),
             depends_on: self.dependencies(&written.depends_on, is_repeated, &at)?,
             ready: self.expression(&written.ready, at.field("ready"))?,
             body: self.body(written.template, written.file, &at)?,
