@@ -15,7 +15,7 @@ fn names() -> Value {
         r#"
 spec: {name: web, size: 1000000, ratio: 1.5, "off": false, none: null, zones: [a, b], tags: {team: x}, attack: "{{ 1 }}"}
 observed: {my-db: {status: {id: db-1}}}
-values: {greeting: "hi {{ .spec.name }}", again: "{{ tpl .values.again }}", broken: "{{ .nope }}"}
+values: {greeting: "hi {{ .spec.name }}", again: "{{ tpl .values.again }}", broken: "{{ .nope }}", alike: "b{{ 1 }}"}
 environment: {patched: "x-{{ 1 }}"}
 "#,
     )
@@ -150,6 +150,8 @@ fn tpl_runs_only_the_authors_text() {
     gives("[{{ tpl .values.greeting . }}, {{ tpl `{{ . }}: 1` 5 }}]", "[hi web, '5: 1']");
     fails("{{ tpl .spec.attack }}", "tpl .spec.attack", "holds a string of the XR");
     fails("{{ tpl .environment.patched }}", "tpl .environment.patched", "holds a string of the XR");
+    fails("{{ tpl .environment.patched }}", "tpl .environment.patched", "from `attack`");
+    gives("[{{ tpl `a{{ 1 }}` }}, {{ tpl .values.alike }}]", "[a1, b1]");
     fails("{{ tpl .spec.name }}", "tpl .spec.name", "only a whole string");
     fails("{{ print `{` `{ 2 }}` | tpl }}", "tpl", "only a whole string");
     fails(

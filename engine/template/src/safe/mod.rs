@@ -134,7 +134,8 @@ pub type KeptSecret = Box<dyn Fn(&str, &str) -> Option<Vec<u8>> + Send + Sync>;
 pub struct Scope {
     /// The top-level names.
     pub names: Map,
-    /// Data whose strings `tpl` may run, besides the pieces' own literals.
+    /// Data whose strings `tpl` may run, besides the pieces' own literals. The first is the author's alone;
+    /// the others may hold copies of the XR's text.
     pub trusted: Vec<Value>,
     /// Data whose strings `tpl` never runs: the XR.
     pub untrusted: Value,

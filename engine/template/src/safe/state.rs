@@ -17,8 +17,33 @@ pub struct State {
     scope: Scope,
     effects: Effects,
     secrets: BTreeMap<(Str, Str), (Str, Vec<Span>)>,
-    /// The strings of the trusted data, and those of the untrusted that hold a delimiter, once `tpl` has asked.
-    strings: Option<(HashSet<Str>, Vec<Str>)>,
+    /// Gathered once `tpl` has asked.
+    strings: Option<Strings>,
+}
+
+/// The strings by which `tpl` judges a text.
+#[derive(Default)]
+struct Strings {
+    /// Those of the step's `values`, in which no claim has a say.
+    authors: HashSet<Str>,
+    /// Those of the other trusted data, which earlier steps can write to.
+    copied: HashSet<Str>,
+    /// Those of the XR that hold a delimiter.
+    suspect: Vec<Str>,
+}
+
+impl Strings {
+    fn of(scope: &Scope) -> Self {
+        let mut strings = Self::default();
+        for (index, data) in scope.trusted.iter().enumerate() {
+            let known = if index == 0 { &mut strings.authors } else { &mut strings.copied };
+            each_string(data, &mut |text| _ = known.insert(text.clone()));
+        }
+        each_string(&scope.untrusted, &mut |text| {
+            strings.suspect.extend(DELIMITERS.iter().any(|mark| text.contains(mark)).then(|| text.clone()));
+        });
+        strings
+    }
 }
 
 impl State {
@@ -39,21 +64,23 @@ impl State {
 
     /// Fails unless `tpl` may run a text. The dialect knows whether that is, whole, a literal of the pieces.
     pub fn admit_tpl(&mut self, text: &str, is_literal: bool) -> Outcome<()> {
-        let Scope { trusted, untrusted, .. } = &self.scope;
-        let (trusted, suspect) = self.strings.get_or_insert_with(|| {
-            let (mut known, mut suspect) = (HashSet::new(), Vec::new());
-            trusted.iter().for_each(|data| each_string(data, &mut |text| _ = known.insert(text.clone())));
-            each_string(untrusted, &mut |text| {
-                suspect.extend(DELIMITERS.iter().any(|mark| text.contains(mark)).then(|| text.clone()));
-            });
-            (known, suspect)
-        });
-        meter::work((1 + suspect.len()) * (1 + text.len() / (4 * BYTES_PER_STEP)))?;
-        // An earlier step may have copied the XR's text into trusted data.
-        if suspect.iter().any(|suspect| text.contains(suspect.as_str())) {
-            return Err("this text holds a string of the XR, which is never run as a template".into());
+        let Strings { authors, copied, suspect } =
+            self.strings.get_or_insert_with(|| Strings::of(&self.scope));
+        meter::work(1 + text.len() / (4 * BYTES_PER_STEP))?;
+        if is_literal || authors.contains(text) {
+            return Ok(());
         }
-        if !is_literal && !trusted.contains(text) {
+        meter::work(suspect.len() * (1 + text.len() / (4 * BYTES_PER_STEP)))?;
+        // An earlier step may have copied the XR's text into the environment.
+        if let Some(found) = suspect.iter().find(|suspect| text.contains(suspect.as_str())) {
+            let field = field_with(&self.scope.untrusted, found).unwrap_or_default();
+            let field = field.trim_start_matches('.');
+            return Err(format!(
+                "this text holds a string of the XR, from `{field}`, which is never run as a template"
+            )
+            .into());
+        }
+        if !copied.contains(text) {
             return Err("only a whole string that the Composition's author wrote is run as a template, \
                         not one from the XR or one that was put together"
                 .into());
@@ -111,5 +138,21 @@ fn each_string(value: &Value, visit: &mut impl FnMut(&Str)) {
             each_string(item, visit);
         }),
         _ => {}
+    }
+}
+
+/// The path, as `.a[0].b`, of a field that is this string or has it as a key.
+fn field_with(value: &Value, text: &str) -> Option<String> {
+    match value {
+        Value::String(own) => (own == text).then(String::new),
+        Value::List(items) => items
+            .iter()
+            .enumerate()
+            .find_map(|(index, item)| Some(format!("[{index}]{}", field_with(item, text)?))),
+        Value::Map(map) if map.contains_key(text) => Some(String::new()),
+        Value::Map(map) => {
+            map.iter().find_map(|(key, item)| Some(format!(".{key}{}", field_with(item, text)?)))
+        }
+        _ => None,
     }
 }
