@@ -290,9 +290,7 @@ json: {{ .spec.x | tojson }}
 templated: {{ tpl "<{{ .spec.x }}>" }}
 block: |-{{ .spec.x | nindent 2 }}
 "#;
-    // `tpl` refuses a text that holds a string of the XR with a delimiter in it.
-    let inputs = strings()
-        .prop_filter("part of the text", |x| !"<{{ spec.x }}><{{ .spec.x }}>".contains(x) || x.len() < 2);
+    let inputs = prop_oneof![9 => strings(), 1 => Just("{{".to_owned())];
     holds([(Dialect::Jinja, jinja), (Dialect::Go, go)], inputs, |x| {
         let x = x.as_str();
         map! {
@@ -359,6 +357,75 @@ proptest! {
             prop_assert_eq!(made("§¶".into()).map(|value| replaced(&value, &x)), made(x.clone()));
         }
     }
+}
+
+/// Ways to print `spec.x` as lines, indented by `N`.
+const INDENTED: [(Dialect, &str); 8] = [
+    (Dialect::Jinja, "{{ spec.x | toYaml | indent(N) }}"),
+    (Dialect::Jinja, "{{ spec.x | toYaml | nindent(N) }}"),
+    (Dialect::Jinja, "{{ dump() | trim | indent(N) }}"),
+    (Dialect::Jinja, "{{ each() | indent(N) }}"),
+    (Dialect::Go, "{{ .spec.x | toYaml | indent N }}"),
+    (Dialect::Go, "{{ .spec.x | toYaml | nindent N }}"),
+    (Dialect::Go, "{{ include `dump` . | indent N | trim }}"),
+    (Dialect::Go, "{{ include `each` . | nindent N }}"),
+];
+
+fn indented(dialect: Dialect, template: &str, x: Value) -> support::Outcome<Value> {
+    let macros = match dialect {
+        Dialect::Jinja => {
+            "{% macro dump() %}{{ spec.x | toYaml }}{% endmacro %}\
+             {% macro each() %}{% for k in spec.x %}{{ k }}: 1\n{% endfor %}{% endmacro %}"
+        }
+        Dialect::Go => {
+            "{{ define `dump` }}{{ toYaml .spec.x }}{{ end }}\
+             {{ define `each` }}{{ range $k, $v := .spec.x }}{{ $k }}: 1\n{{ end }}{{ end }}"
+        }
+    };
+    support::document(dialect, &[macros, template].concat(), &names(x)).map(|document| document.value)
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 24, ..config() })]
+
+    #[test]
+    fn indented_data_stays_in_its_node(mut x in maps(values()), first in values()) {
+        x.extend([("k".into(), first)]);
+        let nodes = ["|\n    top:\n      $", "|\n    top:\n$", ">-\n    $", "|$", "$", "\n    $", "\n    - $", "\"$\"", "'$'"];
+        for ((dialect, action), node) in INDENTED.iter().flat_map(|way| nodes.map(|node| (way, node))) {
+            for width in ["0", "2", "4", "6", "8"] {
+                let template = format!("data:\n  it: {}\n", node.replace('$', &action.replace('N', width)));
+                if let Ok(made) = indented(*dialect, &template, x.clone().into()) {
+                    let only: Value = map! { "data" => map! { "it" => made["data"]["it"].clone() } }.into();
+                    prop_assert!(made == only, "{} gives {:?}", template, made);
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn indented_data_fits_where_it_is_in_line() {
+    let jinja = |template| indented(Dialect::Jinja, template, support::data("{a: {b: 1}, c: [2]}"));
+    for (template, expected) in [
+        ("k: |\n  t:\n    {{ spec.x.c | toYaml | indent(4) }}", r#"k: "t:\n  - 2\n""#),
+        ("- {{ spec.x | toYaml | indent(2) }}", "[{a: {b: 1}, c: [2]}]"),
+        ("k: # note{{ spec.x.c | toYaml | nindent(0) }}", "k: [2]"),
+        ("k:\n  s: |\n    t\n  {{ spec.x | toYaml | indent(2) }}", r#"k: {s: "t\n", a: {b: 1}, c: [2]}"#),
+    ] {
+        assert_eq!(jinja(template), Ok(support::data(expected)), "{template}");
+    }
+    for (template, says) in [
+        ("k:\n  s: |\n    {{ spec.x | toYaml | indent(2) }}", "do not stay in it"),
+        ("k:\n  s: |\n    t\n  {{ spec.x | toYaml | nindent(2) }}", "part of the block scalar"),
+        ("k:\n  s:{{ spec.x | toYaml | nindent(2) }}", "value of the key"),
+        ("k:\n  s:\n    {{ spec.x | toYaml | indent(2) }}", "out of line"),
+        ("k: 1 # {{ each() }}", "in the comment"),
+    ] {
+        assert!(jinja(template).unwrap_err().message.contains(says), "{template}");
+    }
+    let called = indented(Dialect::Go, "k: |\n  {{ template `each` . }}", support::data("{a: 1, b: 2}"));
+    assert!(called.unwrap_err().message.contains("do not stay in it"));
 }
 
 fn skeleton_parts() -> impl Strategy<Value = &'static str> {

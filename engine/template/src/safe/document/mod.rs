@@ -3,6 +3,7 @@
 //! The text holds no value, so it is mostly the same from one claim to the next. It is parsed into a
 //! [`Skeleton`], which [`Skeletons`] keeps, and a call only has to [`substitute`].
 
+mod containment;
 mod locate;
 mod oddities;
 mod parse;
@@ -47,6 +48,7 @@ impl Document {
         // Counted whether or not it was parsed now, so that earlier calls have no say in the result.
         meter::work(skeleton.values + output.text().len() / BYTES_PER_STEP)
             .map_err(|limit| Error::limit(limit, trace(&output, 0..1)))?;
+        containment::check(&output, &skeleton.scalars)?;
         let mut substitution = Substitution::new(&output);
         let value = substitution.value(&skeleton.root, 0)?.unwrap_or_default();
         Ok(Self { value, size: skeleton.weight + substitution.weight, output, skeleton })

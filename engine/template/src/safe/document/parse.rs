@@ -6,6 +6,7 @@ use tenon_value::yaml::syntax::{self, Kind, Style, Tag, Tree};
 use tenon_value::yaml::{self, ErrorKind};
 use tenon_value::{Str, Value};
 
+use super::containment::Scalar;
 use super::oddities::{self, Trap};
 use super::skeleton::{Content, Node, Skeleton};
 use super::substitute::Substitution;
@@ -24,11 +25,14 @@ pub fn parse(output: &Output) -> Result<Skeleton> {
             return Err(text_after_the_end(output, start));
         }
         let places = text.match_indices(PLACEHOLDER).map(|(at, _)| at).collect();
-        let mut builder = Builder { output, tree: &tree, places, traps: Vec::new(), weight: 0 };
+        let mut builder =
+            Builder { output, tree: &tree, places, scalars: Vec::new(), traps: Vec::new(), weight: 0 };
         let root = builder.node(tree.root(), "")?;
+        builder.scalars.sort_unstable_by_key(|(bytes, _)| bytes.start);
         Ok(Skeleton {
             text: text.into(),
             root,
+            scalars: builder.scalars,
             traps: builder.traps,
             values: tree.size(),
             weight: builder.weight,
@@ -41,6 +45,7 @@ struct Builder<'t, 'a> {
     tree: &'t Tree<'a>,
     /// Where each placeholder is in the text.
     places: Vec<usize>,
+    scalars: Vec<Scalar>,
     traps: Vec<Trap>,
     weight: usize,
 }
@@ -100,6 +105,7 @@ impl<'t, 'a> Builder<'t, 'a> {
         read: impl FnOnce() -> std::result::Result<(Value, Option<yaml::OddityKind>), yaml::Error>,
     ) -> Result<Node> {
         let span = node.span();
+        self.scalars.extend((!span.is_empty()).then(|| (span.clone(), style)));
         self.weight += 1 + text.len();
         meter::allow_text(self.weight)
             .map_err(|limit| Error::limit(limit, trace(self.output, node.span())))?;

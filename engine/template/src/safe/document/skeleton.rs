@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use tenon_value::yaml::syntax::Style;
 use tenon_value::{Str, Value};
 
+use super::containment::Scalar;
 use super::oddities::Trap;
 use crate::error::Result;
 use crate::safe::output::Output;
@@ -19,6 +20,8 @@ const MAX_KEPT: usize = 16;
 pub struct Skeleton {
     pub text: Box<str>,
     pub root: Node,
+    /// Its scalars that are not empty, in the order of the text.
+    pub scalars: Vec<Scalar>,
     pub traps: Vec<Trap>,
     /// How many values it has, and how many bytes of text, with its aliases expanded.
     pub values: usize,
@@ -56,7 +59,10 @@ pub enum Content {
 
 impl Skeleton {
     fn footprint(&self) -> usize {
-        self.text.len() + self.weight + self.values * (size_of::<Node>() + size_of::<Value>())
+        self.text.len()
+            + size_of_val(&*self.scalars)
+            + self.weight
+            + self.values * (size_of::<Node>() + size_of::<Value>())
     }
 }
 

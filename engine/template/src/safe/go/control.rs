@@ -131,7 +131,9 @@ impl<'a, 's> Machine<'a, 's> {
             Node::Template { name, argument, span } => {
                 let argument =
                     argument.as_ref().map(|argument| self.pipeline(argument, dot, Undefined::Refuse));
+                let start = self.out.position();
                 self.call_template(name, &argument.transpose()?.unwrap_or(Val::Nil), *span)?;
+                self.out.enclose(start);
             }
             Node::Break => return Ok(Flow::Break),
             Node::Continue => return Ok(Flow::Continue),

@@ -149,7 +149,9 @@ fn print_fragment(output: &mut Output, captured: &Captured, placement: Placement
     memory::work(line.len() / 64).map_err(limit)?;
     match captured.layout {
         // Helm's `indent` takes the first line too, and at the margin nothing else can be meant.
-        Layout::Hanging(width) if line.is_empty() => output.raw(&" ".repeat(width), span)?,
+        Layout::Hanging(width) if line.is_empty() => {
+            return output.append(&fragment.indented(&" ".repeat(width), 0, true).map_err(limit)?, span);
+        }
         Layout::Floating => {
             let column = line.len() - line.trim_start_matches([' ', '-']).len();
             // At the margin, or on lines of its own, it is taken to be indented as it should be.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use tenon_value::Value;
 
-use super::{Form, Output, PLACEHOLDER, Slot};
+use super::{Form, Output, PLACEHOLDER, RegionKind, Slot};
 use crate::limits::Limit;
 use crate::{Span, meter};
 
@@ -23,6 +23,9 @@ impl Output {
         let mut output = Self::default();
         output.write_yaml(&value, 0, 0)?;
         output.push_text("\n", Span::default(), false)?;
+        if is_block(&value) {
+            output.mark(0, RegionKind::Data(output.text.as_str().into()));
+        }
         Ok(Self { yaml_of: Some(value), ..output })
     }
 
@@ -41,6 +44,10 @@ impl Output {
             start += line.len();
         }
         output.slots.iter_mut().for_each(|slot| slot.indent += width);
+        output.keep_regions(self)?;
+        if !output.slots.is_empty() {
+            output.mark(0, RegionKind::Indented { first_line });
+        }
         Ok(output)
     }
 
@@ -65,6 +72,7 @@ impl Output {
             }
             start += line.len();
         }
+        output.keep_regions(self)?;
         Ok(output)
     }
 
@@ -80,7 +88,15 @@ impl Output {
         };
         trim(output.slots.first_mut().filter(|_| output.text.starts_with(PLACEHOLDER)), str::trim_start);
         trim(output.slots.last_mut().filter(|_| output.text.ends_with(PLACEHOLDER)), str::trim_end);
+        output.keep_regions(self)?;
         Ok(output)
+    }
+
+    /// Takes over the regions of a text that differs from this in white space only.
+    fn keep_regions(&mut self, from: &Self) -> Result<()> {
+        self.make_room(0, from.regions.len())?;
+        self.regions.clone_from(&from.regions);
+        Ok(())
     }
 
     /// Appends some bytes of another's text. `slots` are that one's, from the first within those bytes.

@@ -1,6 +1,7 @@
 //! What a template writes: its own text with a placeholder for each printed value, and the values beside it.
 
 mod layout;
+mod region;
 mod slot;
 
 use std::ops::Range;
@@ -12,6 +13,8 @@ use crate::data::Val;
 use crate::error::{Error, Result, Span};
 use crate::limits::Limit;
 use crate::meter::{self, BYTES_PER_STEP};
+pub use region::RegionKind;
+use region::{Region, Tally};
 pub use slot::{Form, Slot, double_quoted};
 
 /// The nth of these in the text stands for the nth value. YAML reads it as it would a letter.
@@ -23,6 +26,8 @@ pub struct Output {
     text: String,
     slots: Vec<Slot>,
     runs: Vec<Run>,
+    regions: Vec<Region>,
+    tally: Tally,
     /// About how many bytes the values take.
     weight: usize,
     /// The value that all of this is the `toYaml` of.
@@ -118,7 +123,11 @@ impl Output {
 
     /// About how much memory this takes.
     pub fn footprint(&self) -> usize {
-        size_of::<Self>() + self.size() + size_of_val(&*self.slots) + size_of_val(&*self.runs)
+        size_of::<Self>()
+            + self.size()
+            + size_of_val(&*self.slots)
+            + size_of_val(&*self.runs)
+            + size_of_val(&*self.regions)
     }
 
     /// What wrote some bytes of the text, or the first of them, and whether they are to be seen there.
@@ -180,7 +189,12 @@ impl Output {
     }
 
     fn extend(&mut self, other: &Self, span: Span) -> std::result::Result<(), Limit> {
-        self.make_room(other.size(), other.runs.len())?;
+        self.make_room(other.size(), other.runs.len() + other.regions.len())?;
+        let has_lines = !other.slots.is_empty() && other.text.trim().contains('\n');
+        let ink = if has_lines || !other.regions.is_empty() { self.ink() } else { 0 };
+        let shifted =
+            |own: &Region| Region { ink: ink + own.ink.start..ink + own.ink.end, kind: own.kind.clone() };
+        self.regions.extend(other.regions.iter().map(shifted));
         let (offset, or_here) =
             (self.text.len(), |own: Span| if own == Span::default() { span } else { own });
         let moved = |run: &Run| Run { start: offset + run.start, source: or_here(run.source), ..*run };
@@ -188,6 +202,9 @@ impl Output {
         self.slots.extend(other.slots.iter().map(|slot| Slot { span: or_here(slot.span), ..slot.clone() }));
         self.text.push_str(&other.text);
         self.weight += other.weight;
+        if has_lines {
+            self.mark(ink, RegionKind::Fragment);
+        }
         Ok(())
     }
 
