@@ -82,7 +82,7 @@ fn kind_fault(pattern: &str) -> Option<String> {
     let (kind, group) = pattern.split_once('.').map_or((pattern, None), |(kind, group)| (kind, Some(group)));
     let is_kind = kind.starts_with(|first: char| first.is_ascii_uppercase() || first == '*')
         && kind.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '*');
-    if !is_kind || !group.is_none_or(is_name) {
+    if !is_kind || !group.is_none_or(|group| is_name(group) && !starts_with_version(group)) {
         return Some(
             "expected a kind and its group with no version, as in `Bucket.s3.aws.upbound.io`".to_owned(),
         );
@@ -90,6 +90,15 @@ fn kind_fault(pattern: &str) -> Option<String> {
     let is_core = || kind.contains('*') || tenon_schema::built_in_kinds().any(|known| known == ("", kind));
     (group.is_none() && !is_core())
         .then(|| format!("Kubernetes' core group has no {kind}; write `{kind}.GROUP`, or `{kind}.*` for any"))
+}
+
+/// As in kubectl's `Kind.v1beta1.group`.
+fn starts_with_version(group: &str) -> bool {
+    let is_digit = |letter: char| letter.is_ascii_digit();
+    let number = group.split('.').next().and_then(|first| first.strip_prefix('v'));
+    number.filter(|number| number.starts_with(is_digit)).is_some_and(|number| {
+        matches!(number.trim_matches(|letter| is_digit(letter) || letter == '*'), "" | "alpha" | "beta")
+    })
 }
 
 fn approval_fault(name: &str) -> Option<String> {
@@ -111,4 +120,16 @@ fn provider_config_fault(pattern: &str) -> Option<String> {
 fn is_name(pattern: &str) -> bool {
     !pattern.is_empty()
         && pattern.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'.' | b'*'))
+}
+
+#[test]
+fn a_kind_with_a_version_is_refused() {
+    for pattern in
+        ["Subnet.v1beta1.ec2.aws.m.upbound.io", "Secret.v1", "Secret.v1.", "*.v2alpha1.*", "Job.v1*.batch"]
+    {
+        assert!(kind_fault(pattern).is_some_and(|fault| fault.contains("no version")), "{pattern}");
+    }
+    for pattern in ["Subnet.vpc.example.org", "Server.v2ray.example.org", "Bucket.s3.*", "Disk.v*"] {
+        assert_eq!(kind_fault(pattern), None, "{pattern}");
+    }
 }
