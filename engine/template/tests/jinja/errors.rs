@@ -204,3 +204,19 @@ fn mistakes_are_found_when_compiling() {
         ],
     );
 }
+
+#[test]
+fn habits_from_elsewhere_get_a_hint() {
+    for (source, hint) in [
+        ("{{ spec.my-vpc.id }}", r#"`spec["my-vpc"]`"#),
+        ("{{ loop.index }}", "`index`"),
+        ("{% set item = 'a' %}{{ item.key }}", "`key` is the key"),
+        ("{{ spec.a?.b }}", "| default("),
+        ("{{ 10 | sub(3) }}", "`sub(a, b)`"),
+        ("{{ [10] | map('sub', 3) | first }}", "`sub(a, b)`"),
+        ("{{ 'a' | mustRegexReplaceAll('a', 'b') }}", "`mustRegexReplaceAll(pattern, text, replacement)`"),
+    ] {
+        let report = crate::Step::yaml(source).report();
+        assert!(report.contains(hint), "{source}: {report}");
+    }
+}

@@ -1,6 +1,7 @@
 //! The library that both dialects share: Sprig's functions, some of them made stricter, and our own.
 
 mod cidr;
+mod coercion;
 mod printing;
 mod resources;
 mod strict;
@@ -76,6 +77,7 @@ pub(super) fn call(function: &Function, arguments: &mut [Val], state: &mut State
         bytes += if parameter == Parameter::String { argument.len().unwrap_or(0) } else { 0 };
     }
     let outcome = meter::work(2 + bytes / BYTES_PER_STEP).map_err(Fault::from).and_then(|()| {
+        coercion::prepare(name, arguments)?;
         let value = match name {
             "generatedSecret" => generated_secret(arguments, state, span)?,
             _ => function.call(&mut state.host, arguments)?,

@@ -5,7 +5,7 @@ use tenon_value::go::text::lossy;
 
 use super::printing::scalar_text;
 use super::{describe, whole_number};
-use crate::data::{Dict, Element, List, Numbers, Text, Val};
+use crate::data::{Dict, Element, IntType, List, Numbers, Text, Val};
 use crate::error::{Fault, Outcome};
 use crate::format;
 use crate::library::{self, Rest, Table, decode_json};
@@ -33,6 +33,9 @@ pub fn register(table: &mut Table) {
             Val::String(_) | Val::Object(_) => Ok(format::to_text(&value)?),
             _ => Ok(scalar_text(&value)?.as_str().into()),
         }
+    });
+    table.add("atoi", |text: Text| -> Outcome<Val> {
+        Ok(Val::Int(text.lossy().trim().parse().map_err(|_| "the text is not a whole number")?, IntType::Int))
     });
     table.add("printf", printf);
     table.add("b64dec", |text: Text| base64::decode(&text).map_err(|_| "this is not base64"));

@@ -28,6 +28,20 @@ pub const JINJAS: &[&str] = &[
     "urlencode", "zip",
 ];
 
+/// The functions whose subject is not their last argument, and how they are called. `must…` is alike.
+const NOT_FILTERS: &[(&str, &str)] = &[
+    ("regexReplaceAll regexReplaceAllLiteral", "pattern, text, replacement"),
+    ("regexFindAll regexSplit", "pattern, text, count"),
+    ("sub subf div divf mod lt le gt ge", "a, b"),
+    ("append push prepend without", "list, item"),
+    ("concat", "list, more"),
+    ("slice", "list, start, end"),
+    ("get hasKey index pick omit unset", "map, key"),
+    ("set", "map, key, value"),
+    ("merge mergeOverwrite", "map, other"),
+    ("cidrContains", "range, address"),
+];
+
 #[derive(Clone, Copy)]
 pub enum Filter {
     Jinjas(&'static str),
@@ -39,6 +53,17 @@ impl Filter {
     pub fn named(name: &str) -> Option<Self> {
         let jinjas = JINJAS.binary_search(&name).ok().map(|index| Self::Jinjas(JINJAS[index]));
         jinjas.or_else(|| functions::find(name).map(Self::Shared))
+    }
+
+    /// Fails if the piped value would become another argument than the one that it seems to be.
+    pub fn check_subject(self, arguments: usize) -> Attempt<()> {
+        let (Self::Shared(Function { name, .. }), 1..) = (self, arguments) else { return Ok(()) };
+        let is_it = |known: &str| known.eq_ignore_ascii_case(name.strip_prefix("must").unwrap_or(name));
+        let Some((_, call)) = NOT_FILTERS.iter().find(|(names, _)| names.split(' ').any(is_it)) else {
+            return Ok(());
+        };
+        Err(Problem::from(format!("`{name}` is no filter, since its subject is not its last argument"))
+            .help(format!("call it: `{name}({call})`")))
     }
 
     /// What the piped value may be, given how many arguments there are besides.
@@ -53,6 +78,7 @@ impl Filter {
     pub fn apply(self, run: &Run, subject: &Jinja, arguments: &[Jinja], span: Span) -> Attempt<Jinja> {
         match self {
             Self::Shared(function) => {
+                self.check_subject(arguments.len())?;
                 library::call(run, function, &[arguments, std::slice::from_ref(subject)].concat(), span)
             }
             Self::Jinjas(name) => match Absence::of(subject) {

@@ -12,6 +12,9 @@ use super::{library, memory, names};
 use crate::error::{Error, Span};
 
 const OPTIONAL: &str = "if it is optional, add `| default(…)` or test it with `is defined`";
+const LOOP: &str =
+    "`loop` is only within `{% for %}`; a `forEach` gives `index`, from 0, and `key` and `item`";
+const ENTRY: &str = "in a `forEach` over a map, `key` is the key and `item` is the value itself";
 
 /// A path as the author wrote it.
 pub struct Path<'a> {
@@ -60,6 +63,7 @@ impl Path<'_> {
         let known =
             known.iter().filter(|known| state.lookup(known).is_some_and(|value| !value.is_undefined()));
         let help = match closest(name, known.map(|known| &**known)) {
+            _ if name == "loop" => LOOP.to_owned(),
             Some(near) => format!("did you mean `{near}`?"),
             None if names::exists(names::Kind::Function, name) && self.steps.is_empty() => {
                 format!("to call the function, write `{name}()`; {OPTIONAL}")
@@ -89,9 +93,21 @@ impl Path<'_> {
         let written = run.program.source(Span::new(parent_end, step.end));
         let key =
             step.key.as_deref().or_else(|| written.strip_prefix('[')?.strip_suffix(']').and_then(unquote));
-        let help = key.and_then(|key| advice(run, step, key, parent)).unwrap_or_else(|| OPTIONAL.to_owned());
+        let help = match key {
+            Some("key" | "value") if parent_path == "item" => Some(ENTRY.to_owned()),
+            _ => key.and_then(|key| advice(run, step, key, parent)),
+        };
+        let help = help.or_else(|| hyphenated(run, step, parent_path)).unwrap_or_else(|| OPTIONAL.to_owned());
         Err(Error::runtime(format!("`{path}` is undefined{reason}"), span).help(help).into())
     }
+}
+
+/// `a.b-c` is a subtraction, but with no spaces it is likely meant as one key.
+fn hyphenated(run: &Run, step: &Step, parent_path: &str) -> Option<String> {
+    let (key, after) = (step.key.as_ref()?, run.program.sources.text[step.end..].strip_prefix('-')?);
+    let rest =
+        after.split(|c: char| !c.is_alphanumeric() && !matches!(c, '-' | '_')).next()?.trim_end_matches('-');
+    (!rest.is_empty()).then(|| format!("a key with `-` goes in brackets: `{parent_path}[\"{key}-{rest}\"]`"))
 }
 
 fn unquote(text: &str) -> Option<&str> {

@@ -85,6 +85,10 @@ fn syntax_error(error: &minijinja::Error, source: &str, base: usize) -> Box<Erro
     if detail.contains("recursion limit") {
         return Error::limit(Limit::JinjaNesting, span);
     }
+    if ["?.", "?[", "??"].iter().any(|operator| source[start..].starts_with(operator)) {
+        let help = "Jinja has no `?.` or `??`: `a.b.c | default(…)` covers every part of the path";
+        return Error::syntax(detail, span).help(help.to_owned());
+    }
     let looks_like_go = source[start..].starts_with(['.', '$']);
     let help = "this looks like a Go template: write `spec.name` for `.spec.name`, or set `dialect: Go`";
     Error::syntax(detail, span).help(looks_like_go.then(|| help.to_owned()))

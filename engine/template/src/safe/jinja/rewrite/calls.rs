@@ -18,6 +18,9 @@ impl Writer<'_> {
         let named = self.span(filter.span());
         let found =
             Filter::named(filter.name).ok_or_else(|| names::unknown(Kind::Filter, filter.name, named))?;
+        found
+            .check_subject(filter.args.len())
+            .map_err(|problem| Error::syntax(problem.0.message, named).help(problem.0.help))?;
         self.subject(filter.expr.as_ref(), found.takes(filter.args.len()), span)?;
         self.open_hook(Operation::Filter(found), named, want);
         self.arguments(&filter.args, |_| Want::Data)
