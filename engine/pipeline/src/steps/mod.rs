@@ -10,8 +10,8 @@ mod input_field;
 mod patch_and_transform;
 mod required;
 mod sequencer;
-mod wasm;
 pub(crate) mod template;
+mod wasm;
 
 use std::sync::Arc;
 
