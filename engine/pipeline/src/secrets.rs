@@ -22,7 +22,32 @@ impl std::fmt::Debug for Secrets {
     }
 }
 
+impl FromIterator<Self> for Secrets {
+    fn from_iter<I: IntoIterator<Item = Self>>(all: I) -> Self {
+        Self(all.into_iter().flat_map(|secrets| secrets.0).collect())
+    }
+}
+
 impl Secrets {
+    /// What stands for a secret.
+    pub const MASK: &str = REDACTED;
+
+    /// A value with every secret in it hidden. Keys stay.
+    pub fn mask(&self, value: &Value) -> Value {
+        match value {
+            Value::String(text) => {
+                let mut text = text.to_string();
+                self.redact_text(&mut text);
+                text.into()
+            }
+            Value::List(items) => items.iter().map(|item| self.mask(item)).collect(),
+            Value::Map(map) => {
+                Value::Map(map.iter().map(|(key, value)| (key.clone(), self.mask(value))).collect())
+            }
+            other => other.clone(),
+        }
+    }
+
     /// Gathers credentials, connection details, and the data of every Secret, however deeply it is wrapped.
     pub fn of(request: &Request) -> Self {
         let states = request.observed.iter().chain(&request.desired);

@@ -104,8 +104,8 @@ impl Validator<'_> {
     }
 }
 
-/// The manifest as the provider applies it: with the `Object`'s name if it has none.
-pub(crate) fn wrapped_in(wrapper: &Map) -> Option<Map> {
+/// The manifest in provider-kubernetes' `Object`, as the provider applies it: with the `Object`'s name if it has none.
+pub fn wrapped_in(wrapper: &Map) -> Option<Map> {
     let is_wrapper = wrapper.kind() == "Object" && WRAPPER_GROUPS.contains(&wrapper.group());
     let mut manifest = wrapper["spec"]["forProvider"]["manifest"].as_map().filter(|_| is_wrapper)?.clone();
     let is_nameless = matches!(manifest.metadata(), Value::Map(_) | Value::Null)

@@ -1,4 +1,5 @@
 use std::fmt;
+use std::sync::OnceLock;
 
 use serde::Deserialize;
 use tenon_value::{Diagnostic, Manifest, Map, Object, Path, Value, map, typed};
@@ -30,6 +31,7 @@ pub(crate) struct Version {
     pub root: Lazy,
     /// Where the schema is in the manifest.
     pub place: Path,
+    has_transition_rules: OnceLock<bool>,
 }
 
 #[derive(Deserialize)]
@@ -157,6 +159,20 @@ impl Crd {
         admission::admit(self, object, old, write)
     }
 
+    /// Whether any of its rules compares an object with its earlier self. It errs towards yes.
+    pub fn has_transition_rules(&self) -> bool {
+        fn mentions_old_self(schema: &Value) -> bool {
+            let mut rules = schema["x-kubernetes-validations"].items().iter();
+            let below = schema["properties"].entries().map(|(_, property)| property);
+            let mut below =
+                below.chain(["items", "additionalProperties"].iter().filter_map(|key| schema.get(key)));
+            rules.any(|rule| rule["rule"].text().contains("oldSelf")) || below.any(mentions_old_self)
+        }
+        self.versions.iter().any(|version| {
+            *version.has_transition_rules.get_or_init(|| mentions_old_self(&version.root.schema))
+        })
+    }
+
     pub(crate) fn version(&self, name: &str) -> Option<&Version> {
         self.versions.iter().find(|version| version.name == name)
     }
@@ -192,6 +208,7 @@ impl Version {
             scale: version["subresources"]["scale"].clone(),
             root: Lazy::new(&version["schema"]["openAPIV3Schema"]),
             place: Path::of(&["spec", "versions"]).index(index).field("schema").field("openAPIV3Schema"),
+            has_transition_rules: OnceLock::new(),
         };
         versions.items().iter().enumerate().map(read).collect()
     }

@@ -30,7 +30,7 @@ use crate::{Allowance, MissingSchemas, Modules, Validation};
 
 /// The claims and XRs of a run.
 pub struct Fleet {
-    members: Vec<Member>,
+    pub(crate) members: Vec<Member>,
     census: Census,
     after_each: Box<dyn Fn() + Send + Sync>,
     catalog: Catalog,
@@ -53,9 +53,9 @@ pub struct Fleet {
     allow: Vec<Allowance>,
 }
 
-struct Member {
-    written: Manifest,
-    composite: Result<Composite, Diagnostic>,
+pub(crate) struct Member {
+    pub written: Manifest,
+    pub composite: Result<Composite, Diagnostic>,
     /// Indexes into [`Fleet::observed`].
     observed: Vec<usize>,
 }
@@ -104,6 +104,10 @@ impl Fleet {
         self.after_each = Box::new(call);
     }
 
+    pub(crate) fn count_done(&self) {
+        (self.after_each)();
+    }
+
     pub(crate) fn census(&self) -> &Census {
         &self.census
     }
@@ -118,7 +122,7 @@ impl Fleet {
         is_allowed(finding, &self.allow)
     }
 
-    fn kinds(&self) -> Kinds<'_> {
+    pub(crate) fn kinds(&self) -> Kinds<'_> {
         Kinds {
             catalog: &self.catalog,
             path: &self.schema_path,

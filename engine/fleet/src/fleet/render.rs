@@ -4,11 +4,12 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
-use tenon_pipeline::{Schemas, Settled, Tenant, World, validate};
+use tenon_pipeline::{Composite, Schemas, Settled, Tenant, World, validate};
 use tenon_value::{Diagnostic, Manifest, Object, Severity};
 
 use super::{Fleet, Member, Outcome, Rendered};
 use crate::Validation;
+use crate::kinds::Kinds;
 
 /// How often a member starts, if each time it runs out while a module is compiled.
 const MAX_TRIES: usize = 4;
@@ -47,9 +48,21 @@ impl Fleet {
     ) -> ControlFlow<B> {
         self.members.chunks(BATCH_PER_THREAD * rayon::current_num_threads()).try_for_each(|batch| {
             let outcomes = batch.par_iter().with_max_len(1).map(|member| {
-                let (result, mut warnings) = self.render_in_time(member, purpose, timeout);
+                let attempt = || {
+                    let mut warnings = Vec::new();
+                    (
+                        self.render_member(
+                            member,
+                            purpose,
+                            Instant::now().checked_add(timeout),
+                            &mut warnings,
+                        ),
+                        warnings,
+                    )
+                };
+                let (result, mut warnings) = self.in_time(timeout, attempt, |(result, _)| result.is_err());
                 warnings.retain(|warning| purpose == Purpose::Check || !self.allows(warning));
-                (self.after_each)();
+                self.count_done();
                 prepare(Outcome { written: &member.written, result, warnings })
             });
             outcomes.collect::<Vec<_>>().into_iter().try_for_each(&mut consume)
@@ -57,21 +70,21 @@ impl Fleet {
     }
 
     /// A large module can take longer to compile than a member may take. That is not the member's fault.
-    fn render_in_time<'a>(
+    pub(crate) fn in_time<T>(
         &self,
-        member: &'a Member,
-        purpose: Purpose,
         timeout: Duration,
-    ) -> (Result<Rendered<'a>, Diagnostic>, Vec<Diagnostic>) {
+        attempt: impl Fn() -> T,
+        has_failed: impl Fn(&T) -> bool,
+    ) -> T {
         let mut tries_left = MAX_TRIES;
         loop {
             tries_left -= 1;
-            let (started, loaded, mut warnings) = (Instant::now(), self.modules.loaded(), Vec::new());
-            let result = self.render_member(member, purpose, started.checked_add(timeout), &mut warnings);
+            let (started, loaded) = (Instant::now(), self.modules.loaded());
+            let outcome = attempt();
             // A guest is stopped a little before the deadline.
-            let is_late = result.is_err() && started.elapsed() + Duration::from_millis(100) >= timeout;
+            let is_late = has_failed(&outcome) && started.elapsed() + Duration::from_millis(100) >= timeout;
             if !is_late || self.modules.loaded() == loaded || tries_left == 0 {
-                return (result, warnings);
+                return outcome;
             }
         }
     }
@@ -83,7 +96,26 @@ impl Fleet {
         deadline: Option<Instant>,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Rendered<'a>, Diagnostic> {
-        let (composite, catalog) = (member.composite.as_ref().map_err(Clone::clone)?, &self.catalog);
+        let (composite, stored) =
+            (member.composite.as_ref().map_err(Clone::clone)?, self.admit(member, warnings)?);
+        let (xr, observed, kinds) = (stored.object().clone(), self.observed_by(member), self.kinds());
+        let mut tenant = Tenant::new(stored, self.world(&observed, Some(&kinds), deadline));
+        let Settled { mut reconciled, resources, report, .. } = tenant.settle(warnings)?;
+        warnings.extend(reconciled.undesired.iter().map(|(name, resource)| deletion(name, resource)));
+        if purpose == Purpose::Check {
+            warnings.extend(tenant.flaps()?);
+        }
+        self.judge(std::mem::take(&mut reconciled.findings), warnings)?;
+        Ok(Rendered { composite, xr, reconciled, resources, report })
+    }
+
+    /// A member's XR as the API server would store it.
+    pub(crate) fn admit(
+        &self,
+        member: &Member,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Composite, Diagnostic> {
+        let composite = member.composite.as_ref().map_err(Clone::clone)?;
         match composite.check() {
             // Crossplane's CLI renders such an XR.
             Err(mut problem) if self.has_lone_file() && !composite.is_claimed() => {
@@ -92,37 +124,45 @@ impl Fleet {
             }
             checked => checked?,
         }
-        let (xrd, kinds) = (catalog.xrd_of(&member.written), self.kinds());
-        let schemas = (self.validation != Validation::Off).then_some(&kinds as &dyn Schemas);
-        let mut stored = None;
-        if let Some(validated) = schemas.map(|schemas| validate(&member.written, None, schemas)) {
-            self.judge(validated.findings, warnings)?;
-            stored = validated.stored.map(|stored| composite.as_stored(&stored, xrd)).transpose()?;
+        if self.validation == Validation::Off {
+            return Ok(composite.clone());
         }
-        let stored = stored.as_ref().unwrap_or(composite);
-        let world = World {
+        let validated = validate(&member.written, None, &self.kinds());
+        self.judge(validated.findings, warnings)?;
+        let xrd = self.catalog.xrd_of(&member.written);
+        validated.stored.map_or_else(|| Ok(composite.clone()), |stored| composite.as_stored(&stored, xrd))
+    }
+
+    pub(crate) fn observed_by(&self, member: &Member) -> Vec<&Manifest> {
+        member.observed.iter().map(|&index| &self.observed[index]).collect()
+    }
+
+    /// What a tenant sees. Its writes are held against `kinds`, unless validation is off.
+    pub(crate) fn world<'a>(
+        &'a self,
+        observed: &'a [&'a Manifest],
+        kinds: Option<&'a Kinds<'a>>,
+        deadline: Option<Instant>,
+    ) -> World<'a> {
+        World {
             plane: self,
             reach: self.reach,
-            observed: &member.observed.iter().map(|&index| &self.observed[index]).collect::<Vec<_>>(),
+            observed,
             fixtures: &self.fixtures,
             store: &self.store,
             required_schemas: &self.schemas,
             context: &self.context,
-            schemas,
+            schemas: kinds.filter(|_| self.validation != Validation::Off).map(|kinds| kinds as &dyn Schemas),
             deadline,
-        };
-        let mut tenant = Tenant::new(stored.clone(), world);
-        let Settled { mut reconciled, resources, report, .. } = tenant.settle(warnings)?;
-        warnings.extend(reconciled.undesired.iter().map(|(name, resource)| deletion(name, resource)));
-        if purpose == Purpose::Check {
-            warnings.extend(tenant.flaps()?);
         }
-        self.judge(std::mem::take(&mut reconciled.findings), warnings)?;
-        Ok(Rendered { composite, xr: stored.object().clone(), reconciled, resources, report })
     }
 
     /// Adds the findings of validation to the warnings, but for the last that fails the claim.
-    fn judge(&self, mut findings: Vec<Diagnostic>, warnings: &mut Vec<Diagnostic>) -> Result<(), Diagnostic> {
+    pub(crate) fn judge(
+        &self,
+        mut findings: Vec<Diagnostic>,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<(), Diagnostic> {
         if self.validation == Validation::Warn {
             findings
                 .iter_mut()

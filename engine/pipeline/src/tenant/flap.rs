@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use tenon_value::{Diagnostic, Location, Object, Str};
+use tenon_value::{Diagnostic, Location, Str};
 
 use super::Tenant;
 use super::node::{Blip, Life, Node, label};
 use super::pass::{Deletion, Log};
 use super::report::list;
+use crate::is_usage;
 
 /// How long a blip is followed: through an XR's status, up to its parents and down to their other children.
 const MAX_PASSES: usize = 24;
@@ -58,9 +59,7 @@ impl<'a> Tenant<'a> {
             let is_struck =
                 [&deletion.path, std::slice::from_ref(&deletion.name)].concat().starts_with(place);
             // A Usage is meant to go with what it protects.
-            let is_usage = deletion.desired.group().ends_with(".crossplane.io")
-                && deletion.desired.kind().ends_with("Usage");
-            !is_struck && !is_usage && deletion.passes.0 <= self.passes
+            !is_struck && !is_usage(&deletion.desired) && deletion.passes.0 <= self.passes
         });
         Ok(log.deletions)
     }

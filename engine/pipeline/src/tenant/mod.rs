@@ -22,7 +22,7 @@ pub use summary::{Composed, Settled};
 
 use crate::analysis::Outline;
 use crate::simulate::Fixtures;
-use crate::{Composite, Composition, Functions, Schemas, Store};
+use crate::{Composite, Composition, Functions, Schemas, Secrets, Store};
 use node::Node;
 use pass::Pass;
 use progress::Progress;
@@ -93,28 +93,64 @@ pub struct Tenant<'a> {
     /// All its objects as the last pass left them, for its own steps to look up.
     objects: Rc<Store>,
     passes: usize,
+    /// How many of those were before an upgrade.
+    earlier_passes: usize,
 }
 
 impl<'a> Tenant<'a> {
     /// A tenant that has not been reconciled.
     pub fn new(xr: Composite, world: World<'a>) -> Self {
         let given = nesting::given_to_root(&xr, world);
-        Self { world, root: Node::new(xr, given), objects: Rc::default(), passes: 0 }
+        Self { world, root: Node::new(xr, given), objects: Rc::default(), passes: 0, earlier_passes: 0 }
+    }
+
+    /// This tenant with all its resources as they are, but with other definitions and another XR from now on.
+    #[must_use]
+    pub fn upgraded(&self, xr: Composite, world: World<'a>) -> Self {
+        let mut root = self.root.clone();
+        root.upgrade();
+        root.composite = xr;
+        root.view.xr = root.view.xr.is_some().then(|| root.xr());
+        Self {
+            world,
+            root,
+            objects: Rc::clone(&self.objects),
+            passes: self.passes,
+            earlier_passes: self.passes,
+        }
     }
 
     /// Reconciles until nothing changes. The result is the same on every run.
     pub fn settle(&mut self, warnings: &mut Vec<Diagnostic>) -> Result<Settled, Diagnostic> {
-        let (mut progress, mut log) = (Progress::default(), pass::Log::default());
+        self.settle_with(pass::Log::default(), warnings)
+    }
+
+    /// Like [`Self::settle`], but looks for no warnings and makes no report.
+    pub fn settle_quietly(&mut self) -> Result<Settled, Diagnostic> {
+        self.settle_with(pass::Log { is_quiet: true, ..pass::Log::default() }, &mut Vec::new())
+    }
+
+    fn settle_with(
+        &mut self,
+        mut log: pass::Log<'a>,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Settled, Diagnostic> {
+        let mut progress = Progress::default();
         let outcome = loop {
             match self.pass(&mut log) {
                 Ok(true) => {}
                 done => break done.map(drop),
             }
-            if let Err(endless) = progress.record(&self.root, self.passes) {
+            if let Err(endless) = progress.record(&self.root, self.passes - self.earlier_passes) {
                 break Err(endless);
             }
         };
         summary::summarise(self, log, outcome, warnings)
+    }
+
+    /// The secret values of all that it holds and sees.
+    pub fn secrets(&self) -> Secrets {
+        Secrets::default().with_stored(&[&self.objects, self.world.store])
     }
 
     /// Says whether anything has changed.

@@ -21,6 +21,8 @@ pub struct Node<'a> {
     /// What its next reconcile sees.
     pub view: View,
     pub needs_reconcile: bool,
+    /// Whether its last reconcile was with other definitions, so that nothing that was found then still holds.
+    pub is_outdated: bool,
     /// The Composition that it last chose.
     pub composition: Option<&'a Composition>,
     /// The last reconcile that had a result.
@@ -91,11 +93,17 @@ impl<'a> Node<'a> {
             resources,
             view,
             needs_reconcile: true,
+            is_outdated: false,
             composition: None,
             last: None,
             error: None,
             warnings,
         }
+    }
+
+    pub fn upgrade(&mut self) {
+        (self.needs_reconcile, self.is_outdated) = (true, true);
+        self.children_mut().for_each(Self::upgrade);
     }
 
     pub fn given(&self, name: &str) -> Option<&'a Map> {

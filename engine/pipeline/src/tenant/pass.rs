@@ -109,7 +109,7 @@ impl<'p, 'a> Pass<'p, 'a> {
             objects: self.objects,
             schemas,
             plane: Some(self.world.plane),
-            valid: node.last.as_deref().map_or(&[], Reconciliation::valid),
+            valid: node.last.as_deref().filter(|_| !node.is_outdated).map_or(&[], Reconciliation::valid),
             is_quiet: self.log.is_quiet,
         };
         match reconcile_in(
@@ -139,14 +139,20 @@ impl<'p, 'a> Pass<'p, 'a> {
             self.world.reach.converge && now.composition.steps().iter().any(template::may_hold);
         for (name, desired) in now.names.iter().zip(&now.reconciled.composed) {
             let mut resource = earlier.remove(name).unwrap_or_else(|| Resource::new(Map::new(), self.number));
-            if resource.desired != *desired || node.last.is_none() {
+            // A nested XR may have another XRD now.
+            let is_stale = node.is_outdated
+                && (matches!(resource.life, Life::Nested(_)) || self.world.plane.composes(desired));
+            if resource.desired != *desired || node.last.is_none() || is_stale {
                 resource.life = self.life_of(desired, name, resource.life, node, &now)?;
                 resource.desired = desired.clone();
-                resource.managed_fields = reads_record.then(|| template::record_of(desired));
+                resource.managed_fields = None;
+            }
+            if reads_record && resource.managed_fields.is_none() {
+                resource.managed_fields = Some(template::record_of(desired));
             }
             resources.insert(name.clone(), resource);
         }
-        node.resources = resources;
+        (node.resources, node.is_outdated) = (resources, false);
         if let Some(before) = node.last.replace(Rc::clone(&now)) {
             self.log.deletions.extend(earlier.into_iter().map(|(name, resource)| Deletion {
                 path: self.path.clone(),

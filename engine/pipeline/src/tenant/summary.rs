@@ -8,6 +8,7 @@ use super::node::{Life, Node, label};
 use super::pass::{Deletion, Log};
 use super::report::report;
 use super::{Tenant, World};
+use crate::protocol::SecretData;
 use crate::{Event, Reconciled};
 
 /// A tenant at rest.
@@ -20,6 +21,10 @@ pub struct Settled {
     pub resources: Vec<Composed>,
     /// If it has converged, notes on how, and on what was simulated.
     pub report: Vec<Diagnostic>,
+    /// The outermost XR's connection details.
+    pub connection_details: SecretData,
+    /// The paths of the resources from before an upgrade that some pass deleted, be they back by now or not.
+    pub deleted: Vec<Vec<Str>>,
 }
 
 /// A resource that some XR of a tenant composes.
@@ -30,6 +35,8 @@ pub struct Composed {
     pub path: Vec<Str>,
     /// What Crossplane applies. A nested XR also has what its own reconcile wrote to it.
     pub desired: Map,
+    /// Only what Crossplane applies.
+    pub applied: Map,
     /// What its XR last saw of it.
     pub observed: Option<Map>,
     /// The pass in which it appeared, counted from 1.
@@ -61,17 +68,24 @@ pub fn summarise(
         warnings[first..].iter().chain(&reconciled.findings).map(ToString::to_string).collect();
     let passing = log.outdated.into_iter().rev().filter(|(each, ..)| said.insert(each.to_string()));
     let passing: Vec<_> = passing.map(|(each, path, pass)| until(within(each, &path), pass)).collect();
-    warnings.extend(passing.into_iter().rev().chain(log.deletions.iter().map(short_lived)));
+    warnings.extend(
+        passing.into_iter().rev().chain(log.deletions.iter().filter(|_| !log.is_quiet).map(short_lived)),
+    );
     warnings.extend(unclaimed(tenant));
 
     let mut resources = Vec::new();
     flatten(&tenant.root, &[], &mut resources);
-    let report = if tenant.world.reach.converge {
+    let report = if tenant.world.reach.converge && !log.is_quiet {
         report(tenant, &resources, &log.deletions, warnings)
     } else {
         Vec::new()
     };
-    Ok(Settled { reconciled, resources, report })
+    let connection_details =
+        tenant.root.last.as_ref().map(|last| last.connection_details.clone()).unwrap_or_default();
+    let old = log.deletions.iter().filter(|deletion| deletion.passes.0 <= tenant.earlier_passes);
+    let deleted =
+        old.map(|deletion| [&deletion.path, std::slice::from_ref(&deletion.name)].concat()).collect();
+    Ok(Settled { reconciled, resources, report, connection_details, deleted })
 }
 
 pub fn within(diagnostic: Diagnostic, path: &[Str]) -> Diagnostic {
@@ -138,7 +152,13 @@ fn flatten(node: &Node<'_>, above: &[Str], all: &mut Vec<Composed>) {
             desired.merge(&last.reconciled.composite);
         }
         let observed = node.view.resources.get(name).cloned().unwrap_or_else(|| node.given(name).cloned());
-        all.push(Composed { path: path.clone(), desired, observed, pass: resource.pass });
+        all.push(Composed {
+            path: path.clone(),
+            desired,
+            applied: resource.desired.clone(),
+            observed,
+            pass: resource.pass,
+        });
         child.into_iter().for_each(|child| flatten(child, &path, all));
     }
 }

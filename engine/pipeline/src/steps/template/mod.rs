@@ -30,6 +30,7 @@ use tenon_value::{Diagnostic, Map, Str, Value};
 pub(crate) use applied::record_of;
 pub(crate) use plan::Plan;
 pub(super) use plans::Plans;
+pub use usages::is_usage;
 
 use super::{Builtin, Builtins};
 use crate::protocol::{Request, Response, SecretData};

@@ -13,6 +13,7 @@ pub fn prefix(by: &str) -> Str {
     Str::from(by) + "-uses-"
 }
 
+/// Whether an object is one of Crossplane's Usages, of any API.
 pub fn is_usage(object: &Map) -> bool {
     matches!(object.group(), "apiextensions.crossplane.io" | "protection.crossplane.io")
         && object.kind().ends_with("Usage")

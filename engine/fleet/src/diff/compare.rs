@@ -1,0 +1,223 @@
+//! What happens to one tenant.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use tenon_pipeline::protocol::SecretData;
+use tenon_pipeline::{Composed, Schemas, Secrets, Settled, is_usage};
+use tenon_value::{Map, Object, Str, Value};
+
+use super::danger::Rules;
+use super::fields::{Difference, differences};
+use super::immutable::ImmutableFields;
+use super::{Action, Category, Change, Mark, Resource, renames};
+use crate::graph::label;
+use crate::tidy::without_bookkeeping;
+
+/// One change of one tenant.
+pub struct Finding {
+    /// None for an ordinary change.
+    pub danger: Option<Category>,
+    pub change: Change,
+    /// Whether it may merely follow from a deletion.
+    pub is_incidental: bool,
+}
+
+pub struct Comparison<'c> {
+    pub schemas: &'c dyn Schemas,
+    pub immutable: &'c ImmutableFields,
+    /// Those of both sides. Gathering them takes time, and most tenants have nothing to show.
+    pub secrets: &'c dyn Fn() -> &'c Secrets,
+    pub findings: Vec<Finding>,
+    pub marks: BTreeMap<String, Mark>,
+}
+
+impl Comparison<'_> {
+    pub fn tenants(&mut self, before: &Settled, after: &Settled) {
+        let new = BTreeMap::from_iter(after.resources.iter().map(|each| (each.path.as_slice(), each)));
+        let old = BTreeSet::from_iter(before.resources.iter().map(|each| each.path.as_slice()));
+        // What lies below one of these goes with it, whatever takes its place.
+        let mut interrupted = BTreeSet::from_iter(after.deleted.iter().map(Vec::as_slice));
+        let mut deleted = Vec::new();
+        for resource in &before.resources {
+            let was_interrupted =
+                (1..=resource.path.len()).any(|length| interrupted.contains(&resource.path[..length]));
+            match new.get(resource.path.as_slice()) {
+                None => deleted.push(resource),
+                Some(next) if !is_same_kind(&resource.applied, &next.applied) => {
+                    interrupted.insert(&resource.path);
+                    self.change_of_kind(resource, next);
+                }
+                Some(_) if was_interrupted => {
+                    self.delete(resource, Some("it is created again later, as a new object"))
+                }
+                Some(next) => self.fields(resource, next),
+            }
+        }
+        let created =
+            Vec::from_iter(after.resources.iter().filter(|each| !old.contains(each.path.as_slice())));
+        self.deleted_and_created(&deleted, &created);
+        self.connection_details(&before.connection_details, &after.connection_details);
+    }
+
+    pub fn deleted_and_created(&mut self, deleted: &[&Composed], created: &[&Composed]) {
+        let renamed = renames::find(deleted, created);
+        for &(gone, come) in &renamed {
+            let (before, after) =
+                (Some(label(&deleted[gone].path).into()), Some(label(&created[come].path).into()));
+            let reason = Some(
+                fate_of_external(&deleted[gone].applied)
+                    .unwrap_or("Crossplane deletes it, and creates a new one")
+                    .into(),
+            );
+            self.add(
+                deleted[gone],
+                Some(Category::Rename),
+                Mark::Deleted,
+                Change { before, after, reason, ..Change::new(Action::Rename) },
+            );
+            self.marks.insert(label(&created[come].path), Mark::Created);
+        }
+        let (gone, come): (BTreeSet<_>, BTreeSet<_>) = renamed.into_iter().unzip();
+        for (_, resource) in deleted.iter().enumerate().filter(|(index, _)| !gone.contains(index)) {
+            self.delete(resource, None);
+        }
+        for (_, resource) in created.iter().enumerate().filter(|(index, _)| !come.contains(index)) {
+            let manifest = Value::from(without_bookkeeping(&resource.applied));
+            let masked = (self.secrets)().mask(&manifest);
+            let change =
+                Change { is_secret: masked != manifest, after: Some(masked), ..Change::new(Action::Create) };
+            self.add(resource, None, Mark::Created, change);
+        }
+    }
+
+    pub fn delete(&mut self, resource: &Composed, remark: Option<&str>) {
+        let reasons = Vec::from_iter(remark.into_iter().chain(fate_of_external(&resource.applied)));
+        let reason = (!reasons.is_empty()).then(|| reasons.join("; "));
+        self.add(
+            resource,
+            Some(Category::Deletion),
+            Mark::Deleted,
+            Change { reason, ..Change::new(Action::Delete) },
+        );
+    }
+
+    fn change_of_kind(&mut self, old: &Composed, new: &Composed) {
+        let kind = |each: &Composed| {
+            Some([each.applied.kind(), each.applied.group()].join(".").trim_end_matches('.').into())
+        };
+        let reason =
+            Some("a new resource of the other kind is created, and the old one is no longer managed".into());
+        let change = Change {
+            field: "kind".into(),
+            before: kind(old),
+            after: kind(new),
+            reason,
+            ..Change::new(Action::Modify)
+        };
+        self.add(old, Some(Category::Rename), Mark::Deleted, change);
+    }
+
+    fn fields(&mut self, old: &Composed, new: &Composed) {
+        if old.applied == new.applied {
+            return;
+        }
+        for (danger, change) in self.update(&old.applied, &new.applied) {
+            self.add(new, danger, if danger.is_some() { Mark::Endangered } else { Mark::Changed }, change);
+        }
+    }
+
+    /// The changes of an object's fields, and how dangerous each is.
+    pub fn update(&self, before: &Map, after: &Map) -> Vec<(Option<Category>, Change)> {
+        let crd = self.schemas.of(after).ok().flatten();
+        let schema = crd.and_then(|crd| crd.written_schema(after.api_version().rsplit('/').next()?));
+        let found = differences(before, after, schema.unwrap_or(&Value::Null));
+        let verdicts = Rules::new(before, after, self.schemas, self.immutable).judge(&found);
+        let secrets = (self.secrets)();
+        let (plain, masked) =
+            ([before, after].map(|object| Value::from(object.clone())), std::cell::OnceCell::new());
+        let masked = || masked.get_or_init(|| plain.each_ref().map(|object| secrets.mask(object)));
+        let change = |(difference, verdict): (Difference, Option<(Category, String)>)| {
+            let Difference { action, mut field, path, before, after } = difference;
+            // A value may be secret by where it stands, which only the whole object shows.
+            let is_hidden = |side: usize| {
+                let (plain, masked) = (path.get(&plain[side]), path.get(&masked()[side]));
+                plain != masked
+                    && (masked.is_none() || masked.is_some_and(|masked| masked.text() == Secrets::MASK))
+            };
+            let show = |value: &Option<Value>, side| {
+                value
+                    .as_ref()
+                    .map(|value| if is_hidden(side) { Secrets::MASK.into() } else { secrets.mask(value) })
+            };
+            let shown = (show(&before, 0), show(&after, 1));
+            // The fields of a secret that is JSON are secret too.
+            if (is_hidden(0) || is_hidden(1))
+                && field.len() > path.to_string().len()
+                && path.get(&plain[1]).is_some_and(|value| value.as_str().is_some())
+            {
+                field = path.to_string();
+            }
+            secrets.redact_text(&mut field);
+            let (danger, mut reason) = verdict.unzip();
+            reason.iter_mut().for_each(|reason| secrets.redact_text(reason));
+            let is_secret = (&shown.0, &shown.1) != (&before, &after);
+            (
+                danger,
+                Change { field, before: shown.0, after: shown.1, is_secret, reason, ..Change::new(action) },
+            )
+        };
+        found.into_iter().zip(verdicts).map(change).collect()
+    }
+
+    fn connection_details(&mut self, before: &SecretData, after: &SecretData) {
+        let keys = BTreeSet::<&Str>::from_iter(before.0.keys().chain(after.0.keys()));
+        for key in keys.into_iter().filter(|key| before.0.get(*key) != after.0.get(*key)) {
+            let [before, after] =
+                [before, after].map(|data| data.0.get(key).map(|_| Value::from(Secrets::MASK)));
+            let action = match (&before, &after) {
+                (None, _) => Action::Add,
+                (_, None) => Action::Remove,
+                _ => Action::Modify,
+            };
+            let change = Change {
+                field: format!("connectionDetails.{key}"),
+                before,
+                after,
+                is_secret: true,
+                ..Change::new(action)
+            };
+            self.findings.push(Finding { danger: None, change, is_incidental: true });
+        }
+    }
+
+    /// A Usage holds no data, and comes and goes with the resources that it orders.
+    fn add(&mut self, resource: &Composed, danger: Option<Category>, mark: Mark, change: Change) {
+        let (label, is_usage) = (label(&resource.path), is_usage(&resource.applied));
+        if !is_usage {
+            let known = self.marks.entry(label.clone()).or_insert(mark);
+            *known = mark.max(*known);
+        }
+        let resources = vec![Resource { kind: resource.applied.kind().to_owned(), label }];
+        let danger = danger.filter(|_| !is_usage);
+        self.findings.push(Finding {
+            danger,
+            change: Change { resources, ..change },
+            is_incidental: is_usage,
+        });
+    }
+}
+
+fn is_same_kind(one: &Map, other: &Map) -> bool {
+    (one.group(), one.kind()) == (other.group(), other.kind())
+}
+
+/// What becomes of a deleted managed resource's external one, if it is not deleted too.
+fn fate_of_external(object: &Map) -> Option<&'static str> {
+    let spec = &object["spec"];
+    let has = |policy: &str| spec["managementPolicies"].items().iter().any(|each| each.text() == policy);
+    let is_kept = match spec["managementPolicies"].as_list() {
+        Some(_) if !has("*") => !has("Delete"),
+        _ => spec["deletionPolicy"].text() == "Orphan",
+    };
+    is_kept.then_some("by its policy, the external resource is left behind")
+}

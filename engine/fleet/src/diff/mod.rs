@@ -1,0 +1,73 @@
+//! What a change does to every tenant.
+//!
+//! Each tenant is converged as the base has it, and then reconciled on with the new definitions until it is at rest
+//! again (`upgrade`). The two states are compared (`compare`), and what tenants share is said once (`group`).
+
+mod compare;
+mod danger;
+mod fields;
+mod group;
+mod immutable;
+mod own_names;
+mod renames;
+mod review;
+mod upgrade;
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+use std::time::Duration;
+
+use rayon::prelude::*;
+
+pub use immutable::ImmutableField;
+pub use review::{Action, Category, Change, Entry, Fate, Mark, Resource, Review, Tenant, Variant};
+
+use crate::Fleet;
+use crate::identity::Identity;
+use immutable::ImmutableFields;
+use upgrade::Upgrade;
+
+/// How a [`Review`] is made.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// How long one tenant may take on each side.
+    pub timeout: Duration,
+    /// Whether each tenant that changes gets its [`Tenant::graph`].
+    pub graphs: bool,
+    /// The fields that cannot change in place, besides those that tenon knows.
+    pub immutable: Vec<ImmutableField>,
+}
+
+impl Options {
+    /// Options with no graphs, and no fields besides.
+    pub fn new(timeout: Duration) -> Self {
+        Self { timeout, graphs: false, immutable: Vec::new() }
+    }
+}
+
+impl Review {
+    /// Simulates the change from one fleet to another, on all cores. With no base, every tenant is new.
+    pub fn of(base: Option<&Fleet>, head: &Fleet, options: &Options) -> Self {
+        let mut pairs = BTreeMap::<_, [Option<_>; 2]>::new();
+        for (side, fleet) in base.into_iter().map(|base| (0, base)).chain([(1, head)]) {
+            // Of a claim that is defined twice the later is kept, since that is the one that fails.
+            for member in &fleet.members {
+                pairs.entry(Identity::of(&member.written)).or_default()[side] = Some(member);
+            }
+        }
+        let immutable = ImmutableFields::with(&options.immutable);
+        let upgrade =
+            Upgrade { base, head, options, immutable, written: head.census().objects.iter().collect() };
+        let pairs = Vec::from_iter(pairs.into_values());
+        let outcomes = pairs.par_iter().with_max_len(1).filter_map(|&[old, new]| upgrade.tenant(old, new));
+        let (mut tenants, findings): (Vec<_>, Vec<_>) = outcomes.unzip();
+
+        let mut shapes = HashSet::new();
+        for graph in tenants.iter_mut().filter_map(|tenant| tenant.graph.as_mut()) {
+            shapes.insert(Arc::clone(graph));
+            *graph = shapes.get(graph).map_or_else(|| Arc::clone(graph), Arc::clone);
+        }
+        Self { entries: group::entries(&findings), tenants }
+    }
+}

@@ -1,0 +1,197 @@
+//! Takes one tenant from the base to the new side.
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Instant;
+
+use tenon_pipeline::{Secrets, Settled, World, validate};
+use tenon_value::{Diagnostic, Manifest, Object, Severity};
+
+use super::compare::{Comparison, Finding};
+use super::group::Twofold;
+use super::immutable::ImmutableFields;
+use super::own_names::OwnNames;
+use super::{Action, Category, Change, Fate, Options, Tenant};
+use crate::fleet::Member;
+use crate::identity::Identity;
+use crate::{Fleet, Graph};
+
+pub struct Upgrade<'u> {
+    pub base: Option<&'u Fleet>,
+    pub head: &'u Fleet,
+    pub options: &'u Options,
+    pub immutable: ImmutableFields,
+    /// Every object in the new side's files, be it rendered or not.
+    pub written: BTreeSet<&'u Identity>,
+}
+
+/// A tenant at rest.
+type State<'a> = (tenon_pipeline::Tenant<'a>, Settled);
+
+impl Upgrade<'_> {
+    pub fn tenant(&self, old: Option<&Member>, new: Option<&Member>) -> Option<(Tenant, Vec<Twofold>)> {
+        let (member, old) = (new.or(old)?, self.base.zip(old));
+        let outcome = self.head.in_time(
+            self.options.timeout,
+            || self.simulate(member, old, new),
+            |(tenant, _)| tenant.fate == Fate::Failed,
+        );
+        self.head.count_done();
+        Some(outcome)
+    }
+
+    fn simulate(
+        &self,
+        member: &Member,
+        old: Option<(&Fleet, &Member)>,
+        new: Option<&Member>,
+    ) -> (Tenant, Vec<Twofold>) {
+        let (kinds, deadline) = (self.head.kinds(), || Instant::now().checked_add(self.options.timeout));
+        let (old_observed, new_observed) = (
+            old.map(|(base, old)| base.observed_by(old)).unwrap_or_default(),
+            new.map(|new| self.head.observed_by(new)).unwrap_or_default(),
+        );
+        // What the base composes exists, valid or not, so only its claim is held against a schema.
+        let before = old.map(|(base, old)| -> Result<State<'_>, Diagnostic> {
+            let xr = base.admit(old, &mut Vec::new())?;
+            let mut tenant = tenon_pipeline::Tenant::new(xr, base.world(&old_observed, None, deadline()));
+            tenant.settle_quietly().map(|settled| (tenant, settled))
+        });
+        let existing = before.as_ref().and_then(|before| before.as_ref().ok());
+        let after = new.map(|new| {
+            self.reconcile(new, existing, self.head.world(&new_observed, Some(&kinds), deadline()))
+        });
+        let sides = || existing.into_iter().chain(after.iter().flatten());
+
+        let secrets = OnceCell::new();
+        let secrets =
+            || secrets.get_or_init(|| sides().map(|(tenant, _)| tenant.secrets()).collect::<Secrets>());
+        let (findings, marks) = Default::default();
+        let mut comparison =
+            Comparison { schemas: &kinds, immutable: &self.immutable, secrets: &secrets, findings, marks };
+        let fate = match (&before, &after) {
+            (_, Some(Err(error))) => comparison.fail(
+                self.blame(old, existing.is_some(), new),
+                error,
+                before.as_ref().is_some_and(Result::is_err),
+            ),
+            (_, None) if let Some(error) = self.why_unread(&member.written) => {
+                comparison.fail(Category::Failure, &error, false)
+            }
+            (_, None) => comparison.remove_claim(existing.map(|(_, settled)| settled)),
+            (None, Some(Ok((_, after)))) => comparison.add_claim(after, Fate::Added),
+            (Some(Err(_)), Some(Ok((_, after)))) => comparison.add_claim(after, Fate::Repaired),
+            (Some(Ok((_, before))), Some(Ok((_, after)))) => {
+                old.into_iter().for_each(|(_, old)| comparison.claim(&old.written, &member.written));
+                comparison.tenants(before, after);
+                if comparison.findings.is_empty() { Fate::Unchanged } else { Fate::Changed }
+            }
+        };
+
+        let written = &member.written;
+        let graph = (self.options.graphs && !matches!(fate, Fate::Unchanged | Fate::Failed)).then(|| {
+            let mut graph = Graph::default();
+            sides()
+                .rev()
+                .for_each(|(_, settled)| graph.extend(Graph::of(written.kind(), &settled.resources)));
+            Arc::new(graph)
+        });
+        let resources = sides().flat_map(|(_, settled)| &settled.resources);
+        let names =
+            std::cell::LazyCell::new(|| OwnNames::new(written, member.composite.as_ref().ok(), resources));
+        let findings = comparison.findings.into_iter().map(|finding| Twofold::new(finding, &names)).collect();
+        let name = [written.namespace(), written.name()].join("/").trim_start_matches('/').to_owned();
+        let (kind, file) = (written.kind().to_owned(), written.origin.source().name().to_owned());
+        (Tenant { kind, name, file, fate, resources: comparison.marks, graph }, findings)
+    }
+
+    fn reconcile<'a>(
+        &self,
+        member: &Member,
+        existing: Option<&State<'a>>,
+        world: World<'a>,
+    ) -> Result<State<'a>, Diagnostic> {
+        let xr = self.head.admit(member, &mut Vec::new())?;
+        let mut tenant = match existing {
+            Some((tenant, _)) => tenant.upgraded(xr, world),
+            None => tenon_pipeline::Tenant::new(xr, world),
+        };
+        let mut settled = tenant.settle_quietly()?;
+        self.head.judge(std::mem::take(&mut settled.reconciled.findings), &mut Vec::new())?;
+        Ok((tenant, settled))
+    }
+
+    /// It is the XRD that refuses a claim if it refuses it as it was, too.
+    fn blame(&self, old: Option<(&Fleet, &Member)>, existed: bool, new: Option<&Member>) -> Category {
+        let is_refused = |member: &Member| {
+            let findings = validate(&member.written, None, &self.head.kinds()).findings;
+            findings.iter().any(|each| each.severity == Severity::Error && !self.head.allows(each))
+        };
+        let is_refused =
+            existed && old.is_some_and(|(_, old)| is_refused(old)) && new.is_some_and(is_refused);
+        if is_refused { Category::Refused } else { Category::Failure }
+    }
+
+    /// Why a claim that the new side does not render may be there all the same.
+    fn why_unread(&self, written: &Manifest) -> Option<Diagnostic> {
+        let census = self.head.census();
+        let file = census.files.get(written.origin.source().name());
+        let message = if self.written.contains(&Identity::of(written)) {
+            "the claim is still there, but no XRD or Composition for its kind is"
+        } else if file.is_some_and(|file| file.is_doubtful) {
+            "the claim is not found, but its file holds something that may be it"
+        } else if !census.is_complete {
+            "the claim is not found, but may be in a file that cannot be read"
+        } else {
+            return None;
+        };
+        Some(Diagnostic::error("not-rendered", message))
+    }
+}
+
+/// What happens to a claim as a whole.
+impl Comparison<'_> {
+    fn of_claim(&mut self, danger: Option<Category>, change: Change) {
+        self.findings.push(Finding { danger, change, is_incidental: false });
+    }
+
+    fn fail(&mut self, category: Category, error: &Diagnostic, failed_before: bool) -> Fate {
+        let reason =
+            format!("{}{}", error.message, if failed_before { " (it fails in the base too)" } else { "" });
+        self.of_claim(
+            Some(category),
+            Change { reason: Some(reason), diagnostic: Some(error.clone()), ..Change::new(Action::Fail) },
+        );
+        Fate::Failed
+    }
+
+    fn remove_claim(&mut self, before: Option<&Settled>) -> Fate {
+        let reason = before
+            .is_none()
+            .then(|| "it does not render in the base, so its resources are unknown".to_owned());
+        self.of_claim(Some(Category::Deletion), Change { reason, ..Change::new(Action::RemoveClaim) });
+        before.iter().flat_map(|before| &before.resources).for_each(|resource| self.delete(resource, None));
+        Fate::Removed
+    }
+
+    fn add_claim(&mut self, after: &Settled, fate: Fate) -> Fate {
+        let reason = (fate == Fate::Repaired)
+            .then(|| "it does not render in the base, so what it has now is unknown".to_owned());
+        self.of_claim(None, Change { reason, ..Change::new(Action::AddClaim) });
+        if fate == Fate::Added {
+            self.deleted_and_created(&[], &Vec::from_iter(&after.resources));
+        }
+        fate
+    }
+
+    /// An edit of the claim is in the change itself, so only one that its XRD forbids is worth saying.
+    fn claim(&mut self, before: &Manifest, after: &Manifest) {
+        if before.object != after.object {
+            let changes = self.update(&before.object, &after.object).into_iter();
+            changes
+                .filter(|(danger, _)| *danger == Some(Category::Immutable))
+                .for_each(|(danger, change)| self.of_claim(danger, change));
+        }
+    }
+}
