@@ -121,7 +121,14 @@ impl Comparison<'_> {
         if old.applied == new.applied {
             return;
         }
-        for (danger, change) in self.update(&old.applied, &new.applied) {
+        // The made-up UID of an XR changes with its version, which no real one does.
+        let mut applied = new.applied.clone();
+        let owners = |object: &Map| object.metadata()["ownerReferences"].clone();
+        let others = |object: &Map| owners(&without_bookkeeping(object));
+        if owners(&old.applied) != owners(&applied) && others(&old.applied) == others(&applied) {
+            applied.child("metadata").insert("ownerReferences", owners(&old.applied));
+        }
+        for (danger, change) in self.update(&old.applied, &applied) {
             self.add(new, danger, if danger.is_some() { Mark::Endangered } else { Mark::Changed }, change);
         }
     }

@@ -56,9 +56,17 @@ impl Review {
                 pairs.entry(Identity::of(&member.written)).or_default()[side] = Some(member);
             }
         }
+        let newcomers = pairs.values().filter_map(|[old, new]| new.filter(|_| old.is_none()));
+        let newcomers = newcomers.map(|member| &member.written).collect();
         let immutable = ImmutableFields::with(&options.immutable);
-        let upgrade =
-            Upgrade { base, head, options, immutable, written: head.census().objects.iter().collect() };
+        let upgrade = Upgrade {
+            base,
+            head,
+            options,
+            immutable,
+            newcomers,
+            written: head.census().objects.iter().collect(),
+        };
         let pairs = Vec::from_iter(pairs.into_values());
         let outcomes = pairs.par_iter().with_max_len(1).filter_map(|&[old, new]| upgrade.tenant(old, new));
         let (mut tenants, findings): (Vec<_>, Vec<_>) = outcomes.unzip();

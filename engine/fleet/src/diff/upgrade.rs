@@ -22,6 +22,8 @@ pub struct Upgrade<'u> {
     pub head: &'u Fleet,
     pub options: &'u Options,
     pub immutable: ImmutableFields,
+    /// The claims that only the new side has.
+    pub newcomers: Vec<&'u Manifest>,
     /// Every object in the new side's files, be it rendered or not.
     pub written: BTreeSet<&'u Identity>,
 }
@@ -79,7 +81,9 @@ impl Upgrade<'_> {
             (_, None) if let Some(error) = self.why_unread(&member.written) => {
                 comparison.fail(Category::Failure, &error, false)
             }
-            (_, None) => comparison.remove_claim(existing.map(|(_, settled)| settled)),
+            (_, None) => {
+                comparison.remove_claim(existing.map(|(_, settled)| settled), self.successor(&member.written))
+            }
             (None, Some(Ok((_, after)))) => comparison.add_claim(after, Fate::Added),
             (Some(Err(_)), Some(Ok((_, after)))) => comparison.add_claim(after, Fate::Repaired),
             (Some(Ok((_, before))), Some(Ok((_, after)))) => {
@@ -133,14 +137,28 @@ impl Upgrade<'_> {
         if is_refused { Category::Refused } else { Category::Failure }
     }
 
+    /// The one new claim that is like a removed one but for its name.
+    fn successor(&self, removed: &Manifest) -> Option<&Manifest> {
+        let is_like =
+            |new: &&&Manifest| new.kind() == removed.kind() && new.object["spec"] == removed.object["spec"];
+        let mut alike = self.newcomers.iter().filter(is_like);
+        alike.next().copied().filter(|_| alike.next().is_none())
+    }
+
     /// Why a claim that the new side does not render may be there all the same.
     fn why_unread(&self, written: &Manifest) -> Option<Diagnostic> {
         let census = self.head.census();
         let file = census.files.get(written.origin.source().name());
+        let is_namesake = |other: &&Identity| {
+            (other.namespace.as_str(), other.name.as_str()) == (written.namespace(), written.name())
+                && (other.group == written.group() || other.kind == written.kind())
+        };
         let message = if self.written.contains(&Identity::of(written)) {
             "the claim is still there, but no XRD or Composition for its kind is"
         } else if file.is_some_and(|file| file.is_doubtful) {
             "the claim is not found, but its file holds something that may be it"
+        } else if census.files.values().any(|file| file.is_doubtful) && self.written.iter().any(is_namesake) {
+            "the claim is not found, but an object of its name and an unknown kind is"
         } else if !census.is_complete {
             "the claim is not found, but may be in a file that cannot be read"
         } else {
@@ -166,11 +184,17 @@ impl Comparison<'_> {
         Fate::Failed
     }
 
-    fn remove_claim(&mut self, before: Option<&Settled>) -> Fate {
+    fn remove_claim(&mut self, before: Option<&Settled>, successor: Option<&Manifest>) -> Fate {
         let reason = before
             .is_none()
             .then(|| "it does not render in the base, so its resources are unknown".to_owned());
-        self.of_claim(Some(Category::Deletion), Change { reason, ..Change::new(Action::RemoveClaim) });
+        let renamed = successor.map(|new| {
+            format!("{} is new and has its spec, but takes over none of its resources", new.display_name())
+        });
+        self.of_claim(
+            Some(Category::Deletion),
+            Change { reason: renamed.or(reason), ..Change::new(Action::RemoveClaim) },
+        );
         before.iter().flat_map(|before| &before.resources).for_each(|resource| self.delete(resource, None));
         Fate::Removed
     }

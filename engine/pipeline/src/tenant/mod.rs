@@ -108,16 +108,14 @@ impl<'a> Tenant<'a> {
     #[must_use]
     pub fn upgraded(&self, xr: Composite, world: World<'a>) -> Self {
         let mut root = self.root.clone();
-        root.upgrade();
         root.composite = xr;
-        root.view.xr = root.view.xr.is_some().then(|| root.xr());
-        Self {
-            world,
-            root,
-            objects: Rc::clone(&self.objects),
-            passes: self.passes,
-            earlier_passes: self.passes,
-        }
+        root.upgrade(world);
+        // A real resource has every output, also those that only the new side's templates, CRDs or fixtures name.
+        providers::play(&mut root, world);
+        let (objects, passes) = (Rc::clone(&self.objects), self.passes);
+        let mut tenant = Self { world, root, objects, passes, earlier_passes: passes };
+        tenant.refresh();
+        tenant
     }
 
     /// Reconciles until nothing changes. The result is the same on every run.

@@ -101,9 +101,18 @@ impl<'a> Node<'a> {
         }
     }
 
-    pub fn upgrade(&mut self) {
+    /// Takes the definitions of another world, and leaves its resources to be simulated again.
+    pub fn upgrade(&mut self, world: World<'a>) {
         (self.needs_reconcile, self.is_outdated) = (true, true);
-        self.children_mut().for_each(Self::upgrade);
+        if let Ok(pipeline) = world.plane.pipeline(&self.composite, &mut Vec::new()) {
+            self.composition = Some(pipeline.composition);
+        }
+        for resource in self.resources.values_mut() {
+            match &mut resource.life {
+                Life::Nested(child) => child.upgrade(world),
+                life => *life = Life::Unattended,
+            }
+        }
     }
 
     pub fn given(&self, name: &str) -> Option<&'a Map> {

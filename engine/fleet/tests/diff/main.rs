@@ -1,0 +1,5 @@
+//! What a change to a small fleet is found to do.
+
+mod dangers;
+mod grouping;
+mod support;
