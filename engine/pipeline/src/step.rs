@@ -41,6 +41,8 @@ pub struct Findings {
     pub(crate) template: Option<TemplateRun>,
     /// For each resource of a `Template`, the field of the input that decides whether there is one.
     pub(crate) deciders: BTreeMap<Str, Origin>,
+    /// The text of the templates that are not in the input.
+    pub(crate) template_files: Vec<Str>,
     /// Whether no warnings are wanted.
     pub(crate) is_quiet: bool,
 }

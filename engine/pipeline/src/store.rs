@@ -1,10 +1,11 @@
 use std::collections::BTreeMap;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use tenon_value::{Map, Object, Str};
 
 use crate::Secrets;
 use crate::protocol::{Match, ResourceSelector};
+use crate::secrets::{Index, Maker};
 
 /// Objects that stand in for a cluster's. Of two with the same identity, the later counts.
 #[derive(Debug, Default)]
@@ -12,6 +13,7 @@ pub struct Store {
     by_kind: BTreeMap<(Str, Str), BTreeMap<String, Map>>,
     /// Gathered when the first message needs them.
     secrets: OnceLock<Secrets>,
+    index: OnceLock<Arc<Index>>,
 }
 
 /// Crossplane sorts what it finds by this.
@@ -34,6 +36,25 @@ impl FromIterator<Map> for Store {
 impl Store {
     pub(crate) fn secrets(&self) -> &Secrets {
         self.secrets.get_or_init(|| Secrets::in_objects(self.by_kind.values().flat_map(BTreeMap::values)))
+    }
+
+    /// The values of its Secrets, filed once for all tenants.
+    pub(crate) fn index(&self) -> Arc<Index> {
+        Arc::clone(self.index.get_or_init(|| {
+            let mut index = Index::default();
+            self.by_kind
+                .values()
+                .flat_map(BTreeMap::values)
+                .for_each(|object| index.search(object, Maker::Other));
+            Arc::new(index)
+        }))
+    }
+
+    pub(crate) fn of_kind(&self, wanted: &str) -> impl Iterator<Item = &Map> {
+        self.by_kind
+            .iter()
+            .filter(move |((_, kind), _)| kind == wanted)
+            .flat_map(|(_, objects)| objects.values())
     }
 
     /// The `apiVersion` and `kind` of each sort of object that is here.

@@ -43,15 +43,36 @@ pub enum Arm {
     Empty,
 }
 
+/// The branches of some templates.
+#[derive(Debug, Default)]
+pub(crate) struct Branches {
+    pub all: Vec<Branch>,
+    /// The loops for which no `else` is written.
+    pub bare_loops: HashSet<Span>,
+}
+
+impl Branches {
+    /// All but the empty case of a loop that says nothing about it.
+    pub fn to_cover(&self) -> Vec<Branch> {
+        let counts =
+            |branch: &&Branch| branch.arm != Arm::Empty || !self.bare_loops.contains(&branch.condition);
+        self.all.iter().filter(counts).copied().collect()
+    }
+}
+
 impl Decisions {
     /// Those of the given branches that were taken.
     pub fn taken(&self, branches: &[Branch]) -> Vec<Branch> {
-        let ways: HashSet<_> =
-            self.0.iter().map(|decision| (decision.condition, decision.runs > 0)).collect();
+        let ways: HashSet<_> = self.ways().collect();
         let was_taken = |branch: &&Branch| {
             ways.contains(&(branch.condition, matches!(branch.arm, Arm::Then | Arm::Body)))
         };
         branches.iter().filter(was_taken).copied().collect()
+    }
+
+    /// Each condition that was met, and whether its body ran.
+    pub fn ways(&self) -> impl Iterator<Item = (Span, bool)> {
+        self.0.iter().map(|decision| (decision.condition, decision.runs > 0))
     }
 
     /// Records whether a condition's body ran, with no regard to what that wrote.

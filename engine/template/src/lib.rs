@@ -6,6 +6,7 @@
 pub mod analysis;
 mod data;
 mod decisions;
+pub mod derivations;
 mod error;
 mod format;
 mod go;

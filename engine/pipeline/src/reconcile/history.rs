@@ -1,6 +1,6 @@
 //! What each step left behind, to find out afterwards who wrote a field.
 
-use tenon_value::{Location, Map, Path, Value};
+use tenon_value::{Location, Map, Path, Str, Value};
 
 use crate::protocol::State;
 use crate::step::{Author, Focus};
@@ -26,6 +26,11 @@ struct Contribution<'a> {
 impl<'a> History<'a> {
     pub fn record(&mut self, step: &'a PipelineStep, findings: Findings, desired: State) {
         self.0.push(Contribution { step, findings, desired });
+    }
+
+    /// The text of the templates that the steps read from files.
+    pub fn template_files(&self) -> impl Iterator<Item = &Str> {
+        self.0.iter().flat_map(|contribution| &contribution.findings.template_files)
     }
 
     /// The template text that wrote a field, or else the step that last changed it.

@@ -1,6 +1,7 @@
 //! The steps that are built in, and how one is chosen for a request.
 
 mod auto_ready;
+mod coverage;
 mod environment_configs;
 mod extra_resources;
 mod go_template;
@@ -17,10 +18,12 @@ use std::sync::Arc;
 
 use tenon_value::{Diagnostic, Map, Object};
 
+pub use coverage::{Coverage, CoveredBranch};
 pub use go_template::TemplateSource;
 pub(crate) use go_template::{TemplateRun, diagnose_template, written_templates};
 pub(crate) use guard::check_input as check_guard;
 pub use template::{is_template, template_files};
+pub use tenon_template::safe::Arm;
 pub(crate) use wasm::check as check_wasm;
 pub use wasm::{Module, ModuleLimits, ModuleRun, Sandbox};
 
@@ -118,6 +121,7 @@ pub struct Builtins {
     plans: template::Plans,
     sequences: sequencer::Compiled,
     sandbox: Option<Arc<dyn Sandbox>>,
+    coverage: std::sync::OnceLock<Coverage>,
 }
 
 impl Default for Builtins {
@@ -134,6 +138,7 @@ impl Builtins {
             plans: template::Plans::new(settings.cache_bytes),
             sequences: Default::default(),
             sandbox: None,
+            coverage: Default::default(),
             settings,
         }
     }
@@ -142,6 +147,15 @@ impl Builtins {
     #[must_use]
     pub fn with_sandbox(self, sandbox: Arc<dyn Sandbox>) -> Self {
         Self { sandbox: Some(sandbox), ..self }
+    }
+
+    /// Counts, from now on, which branches templates take.
+    pub fn cover(&self) -> &Coverage {
+        self.coverage.get_or_init(Coverage::default)
+    }
+
+    fn coverage(&self) -> Option<&Coverage> {
+        self.coverage.get()
     }
 
     /// How much memory the compiled templates take.

@@ -10,19 +10,21 @@ mod pass;
 mod progress;
 mod providers;
 mod report;
+mod secrets;
 mod summary;
 
 use std::rc::Rc;
 use std::time::Instant;
 
 use tenon_schema::{Crd, OpenApi, Xrd};
+use tenon_template::derivations::{self, Derivations};
 use tenon_value::{Diagnostic, Manifest, Map};
 
 pub use summary::{Composed, Settled};
 
 use crate::analysis::Outline;
 use crate::simulate::Fixtures;
-use crate::{Composite, Composition, Functions, Schemas, Secrets, Store};
+use crate::{Composite, Composition, Functions, Schemas, Store};
 use node::Node;
 use pass::Pass;
 use progress::Progress;
@@ -95,13 +97,22 @@ pub struct Tenant<'a> {
     passes: usize,
     /// How many of those were before an upgrade.
     earlier_passes: usize,
+    /// The hashes that its steps have made.
+    derivations: Derivations,
 }
 
 impl<'a> Tenant<'a> {
     /// A tenant that has not been reconciled.
     pub fn new(xr: Composite, world: World<'a>) -> Self {
         let given = nesting::given_to_root(&xr, world);
-        Self { world, root: Node::new(xr, given), objects: Rc::default(), passes: 0, earlier_passes: 0 }
+        Self {
+            world,
+            root: Node::new(xr, given),
+            objects: Rc::default(),
+            passes: 0,
+            earlier_passes: 0,
+            derivations: Derivations::new(),
+        }
     }
 
     /// This tenant with all its resources as they are, but with other definitions and another XR from now on.
@@ -113,7 +124,14 @@ impl<'a> Tenant<'a> {
         // A real resource has every output, also those that only the new side's templates, CRDs or fixtures name.
         providers::play(&mut root, world);
         let (objects, passes) = (Rc::clone(&self.objects), self.passes);
-        let mut tenant = Self { world, root, objects, passes, earlier_passes: passes };
+        let mut tenant = Self {
+            world,
+            root,
+            objects,
+            passes,
+            earlier_passes: passes,
+            derivations: self.derivations.clone(),
+        };
         tenant.refresh();
         tenant
     }
@@ -146,16 +164,11 @@ impl<'a> Tenant<'a> {
         summary::summarise(self, log, outcome, warnings)
     }
 
-    /// The secret values of all that it holds and sees.
-    pub fn secrets(&self) -> Secrets {
-        Secrets::default().with_stored(&[&self.objects, self.world.store])
-    }
-
     /// Says whether anything has changed.
     fn pass(&mut self, log: &mut pass::Log<'a>) -> Result<bool, Diagnostic> {
         self.passes += 1;
         let mut pass = Pass::new(self.world, &self.objects, self.passes, log);
-        pass.reconcile_tree(&mut self.root)?;
+        derivations::watch(&mut self.derivations, || pass.reconcile_tree(&mut self.root))?;
         if self.world.reach.converge {
             providers::play(&mut self.root, self.world);
         }

@@ -8,6 +8,8 @@ use std::collections::BTreeMap;
 use tenon_value::Value;
 
 use crate::data::{CycleBreaker, Val};
+use crate::safe::Branch;
+use crate::safe::go::Survey;
 use crate::{Decisions, Error, Host, Rendered, meter};
 pub(crate) use eval::{constant, count_problem, with_stack};
 use syntax::UnknownFunctions;
@@ -80,6 +82,13 @@ impl Program {
     pub fn footprint(&self) -> usize {
         const BYTES_PER_TOKEN: usize = 80;
         size_of::<Self>() + self.source.len() + self.tokens * BYTES_PER_TOKEN
+    }
+
+    /// The branches that tests should take: all but the empty case of a loop that has no `else`.
+    pub fn branches_to_cover(&self) -> Vec<Branch> {
+        let mut survey = Survey::default();
+        self.definitions.values().for_each(|definition| survey.nodes(&definition.body));
+        survey.branches.to_cover()
     }
 
     /// Runs the template with `data` as its dot.

@@ -153,12 +153,13 @@ impl GoLibrary {
 
     /// A digest in hexadecimal, or Adler-32 in decimal.
     pub fn checksum(&self, algorithm: Checksum, text: &[u8]) -> String {
-        match algorithm {
+        let sum = match algorithm {
             Checksum::Sha1 => HEXLOWER.encode(&Sha1::digest(text)),
             Checksum::Sha256 => HEXLOWER.encode(&Sha256::digest(text)),
             Checksum::Sha512 => HEXLOWER.encode(&Sha512::digest(text)),
             Checksum::Adler32 => adler2::adler32_slice(text).to_string(),
-        }
+        };
+        crate::derivations::noted(&[text], sum)
     }
 
     /// A group of the first match; nothing if there is no match, or the expression has no such group.

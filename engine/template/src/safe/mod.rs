@@ -31,6 +31,7 @@ use std::ops::Range;
 
 use tenon_value::{Map, Str, Value};
 
+use crate::decisions::Branches;
 pub use crate::decisions::{Arm, Branch};
 use crate::error::{Error, Result};
 use crate::limits::Limit;
@@ -106,6 +107,20 @@ impl Suite {
 
     /// Every way that a condition or a loop can go. [`Decisions::taken`] tells which ways they went.
     pub fn branches(&self) -> Vec<Branch> {
+        self.surveyed().all.clone()
+    }
+
+    /// The branches that tests should take: all but the empty case of a loop that has no `else`.
+    pub fn branches_to_cover(&self) -> Vec<Branch> {
+        self.surveyed().to_cover()
+    }
+
+    /// Where a piece is.
+    pub fn span_of(&self, piece: usize) -> Span {
+        self.spans[piece]
+    }
+
+    fn surveyed(&self) -> &Branches {
         match &self.compiled {
             Compiled::Jinja(suite) => suite.branches(),
             Compiled::Go(suite) => suite.branches(),
@@ -191,6 +206,15 @@ impl Session<'_> {
     pub fn document(&mut self, piece: usize) -> Result<Document> {
         let document = Document::read(self.render(piece)?, self.suite.skeletons[piece].as_ref())?;
         self.count_written(document.size, piece).map(|()| document)
+    }
+
+    /// Records that an expression which the caller uses as a condition held, or one that it loops over had items.
+    pub fn decide(&mut self, piece: usize, ran: bool) {
+        let condition = self.suite.spans[piece];
+        match &mut self.running {
+            Running::Jinja(session) => session.decide(condition, ran),
+            Running::Go(session) => session.decide(condition, ran),
+        }
     }
 
     /// Ends the call.

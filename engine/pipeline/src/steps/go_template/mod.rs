@@ -62,12 +62,13 @@ pub fn run(
         if request.extra_resources.is_empty() { &[("extraResources", "requiredResources")] } else { &[] };
     let mut decisions = Decisions::default();
     let record = call.findings.is_some().then_some(&mut decisions);
-    let rendered = program
-        .render_and_record(&request.to_value(), aliases, missing_key, call.host, record)
-        .map_err(failed)?;
+    let rendered = program.render_and_record(&request.to_value(), aliases, missing_key, call.host, record);
+    builtins.coverage().into_iter().for_each(|coverage| coverage.record(origin, &decisions));
+    let rendered = rendered.map_err(failed)?;
 
     let output = Rc::new(Output { rendered, decisions, source, input_origin: origin.cloned() });
     if let Some(findings) = &mut call.findings {
+        findings.template_files.push(output.source.text().clone());
         findings.template = Some(TemplateRun::new(Rc::clone(&output)));
     }
     let mut desired = Desired::new(request, input.ttl(request, builtins.settings.ttl, call), &output);

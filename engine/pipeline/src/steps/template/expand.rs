@@ -130,6 +130,7 @@ impl Renderer<'_> {
                 return Err(self.wrong(&for_each.field, message));
             }
         };
+        self.decide(for_each, !pairs.is_empty());
         Ok(pairs
             .into_iter()
             .enumerate()

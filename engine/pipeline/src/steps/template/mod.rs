@@ -24,7 +24,7 @@ mod usages;
 mod waiting;
 mod words;
 
-use tenon_template::safe::{GeneratedSecret, Scope};
+use tenon_template::safe::{Effects, GeneratedSecret, Scope};
 use tenon_value::{Diagnostic, Map, Str, Value};
 
 pub(crate) use applied::record_of;
@@ -70,11 +70,16 @@ pub fn run(
     call: &mut Call<'_>,
 ) -> Result<Response, Diagnostic> {
     let plan = builtins.plans.get(&request.input.clone().unwrap_or_default(), files, call)?;
-    let (origin, session) = (call.input_origin, plan.suite.start(scope(request, &plan), call.host));
+    if let Some(findings) = &mut call.findings {
+        findings.template_files.extend(plan.pieces.files().map(|piece| piece.text.clone()));
+    }
+    let scope = Scope { records_decisions: builtins.coverage().is_some(), ..scope(request, &plan) };
+    let (origin, session) = (call.input_origin, plan.suite.start(scope, call.host));
     let mut renderer = Renderer { plan: &plan, session, origin, findings: call.findings.as_deref_mut() };
     let mut response = Response::to(request, plan.ttl.unwrap_or(builtins.settings.ttl));
     let outcome = write(request, &mut renderer, &mut response);
-    let generated = renderer.session.finish().secrets;
+    let Effects { secrets: generated, decisions } = renderer.session.finish();
+    builtins.coverage().into_iter().for_each(|coverage| coverage.record(origin, &decisions));
 
     let secrets = std::cell::LazyCell::new(|| with_generated(call.secrets(request), &generated));
     if let Err(mut error) = outcome {

@@ -46,15 +46,21 @@ impl Renderer<'_> {
     pub fn holds(&mut self, condition: Option<&Expression>) -> Result<bool, Diagnostic> {
         let Some(condition) = condition else { return Ok(true) };
         match self.value(condition)? {
-            Value::Bool(truth) => Ok(truth),
-            Value::List(items) => Ok(!items.is_empty()),
-            Value::Map(entries) => Ok(!entries.is_empty()),
+            Value::Bool(truth) => Ok(self.decide(condition, truth)),
+            Value::List(items) => Ok(self.decide(condition, !items.is_empty())),
+            Value::Map(entries) => Ok(self.decide(condition, !entries.is_empty())),
             other => {
                 let error =
                     self.wrong(&condition.field, format_args!("this is {}, not a boolean", other.describe()));
                 Err(error.help("compare it with something, or ask whether it is defined"))
             }
         }
+    }
+
+    /// Passes on whether a `when` holds or a `forEach` has items, and records it for coverage.
+    pub fn decide(&mut self, expression: &Expression, ran: bool) -> bool {
+        expression.piece.into_iter().for_each(|piece| self.session.decide(piece, ran));
+        ran
     }
 
     pub fn document(&mut self, piece: usize) -> Result<Document, Diagnostic> {

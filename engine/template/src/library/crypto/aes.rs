@@ -7,6 +7,7 @@ use tenon_value::go::base64;
 
 use super::{charge_for_reading, random_bytes};
 use crate::data::Text;
+use crate::derivations::noted;
 use crate::error::Outcome;
 use crate::library::Table;
 use crate::{Host, meter};
@@ -30,7 +31,8 @@ fn encrypt(host: &mut dyn Host, password: Text, plain: Text) -> Outcome<String> 
 
     let vector: [u8; BLOCK_BYTES] = random_bytes(host);
     let cipher = cbc::Encryptor::<Aes256>::new(&key_from(&password).into(), &vector.into());
-    Ok(base64::encode(&[&vector[..], &cipher.encrypt_padded_vec::<Pkcs7>(&plain)].concat()))
+    let message = [&vector[..], &cipher.encrypt_padded_vec::<Pkcs7>(&plain)].concat();
+    Ok(noted(&[&password, &plain], base64::encode(&message)))
 }
 
 /// `{{ $message | decryptAES "password" }}`

@@ -6,6 +6,7 @@ use sha2::{Digest, Sha256, Sha512};
 
 use super::charge_for_reading;
 use crate::data::Text;
+use crate::derivations::noted;
 use crate::error::Outcome;
 use crate::library::Table;
 
@@ -18,10 +19,10 @@ pub fn register(table: &mut Table) {
 
 fn hex_digest<Hash: Digest>(text: Text) -> Outcome<String> {
     charge_for_reading(&text)?;
-    Ok(HEXLOWER.encode(&Hash::digest(&*text)))
+    Ok(noted(&[&text], HEXLOWER.encode(&Hash::digest(&*text))))
 }
 
 fn decimal_adler32(text: Text) -> Outcome<String> {
     charge_for_reading(&text)?;
-    Ok(adler2::adler32_slice(&text).to_string())
+    Ok(noted(&[&text], adler2::adler32_slice(&text).to_string()))
 }

@@ -8,6 +8,7 @@ use sha2::Sha256;
 
 use super::{charge_for_reading, joined, random_bytes};
 use crate::data::Text;
+use crate::derivations::noted;
 use crate::error::Outcome;
 use crate::library::Table;
 use crate::{Host, meter};
@@ -65,7 +66,8 @@ fn derive_password(counter: u32, kind: Text, password: Text, user: Text, site: T
 
     let patterns: Vec<&str> = patterns.split_whitespace().collect();
     let characters = pick(&patterns, seed[0]).bytes().zip(&seed[1..]);
-    Ok(characters.map(|(class, &choice)| pick(members_of(class), choice)).collect::<Vec<u8>>().into())
+    let derived = characters.map(|(class, &choice)| char::from(pick(members_of(class), choice))).collect();
+    Ok(noted(&[&password, &user, &site], derived).into_bytes().into())
 }
 
 fn site_seed(counter: u32, password: &[u8], user: &[u8], site: &[u8]) -> Option<[u8; 32]> {

@@ -5,6 +5,7 @@ use sha2::{Digest, Sha256};
 
 use super::printing::scalar_text;
 use crate::data::Val;
+use crate::derivations::noted;
 use crate::error::Outcome;
 use crate::library::{Rest, Table};
 use crate::meter;
@@ -42,7 +43,7 @@ fn short_name(limit: i64, parts: &[Val]) -> Outcome<String> {
         return Ok(name);
     }
     // The hash keeps apart the names that cutting or cleaning would make alike.
-    let hash = &HEXLOWER.encode(&Sha256::digest(&name))[..HASH_LENGTH];
+    let hash = &noted(&[name.as_bytes()], HEXLOWER.encode(&Sha256::digest(&name)))[..HASH_LENGTH];
     let kept = label[..label.len().min(limit.saturating_sub(HASH_LENGTH + 1))].trim_end_matches('-');
     Ok(if kept.is_empty() { hash.to_owned() } else { format!("{kept}-{hash}") })
 }

@@ -14,6 +14,7 @@ use super::state::State;
 use super::values::{Omit, to_value};
 use super::{Arm, Branch, Role, Sources, functions};
 use crate::data::{CycleBreaker, Dict, Val};
+use crate::decisions::Branches;
 use crate::error::{Error, Result, Span};
 use crate::go::syntax::ast::{Literal, Node, Pipeline, Term};
 use crate::go::syntax::{self, Definitions, Part, UnknownFunctions};
@@ -27,7 +28,7 @@ pub struct Suite {
     shared: Definitions,
     /// The strings that `tpl` may run.
     literals: HashSet<EcoBytes>,
-    branches: Vec<Branch>,
+    branches: Branches,
 }
 
 impl Suite {
@@ -45,7 +46,7 @@ impl Suite {
             }
             parts.push(part);
         }
-        survey.branches.sort_by_key(|branch| branch.condition.range().start);
+        survey.branches.all.sort_by_key(|branch| branch.condition.range().start);
         Ok(Self { sources, parts, shared, literals: survey.literals, branches: survey.branches })
     }
 
@@ -55,8 +56,8 @@ impl Suite {
         size_of::<Self>() + 3 * self.sources.text.len() + trees.sum::<usize>()
     }
 
-    pub fn branches(&self) -> Vec<Branch> {
-        self.branches.clone()
+    pub fn branches(&self) -> &Branches {
+        &self.branches
     }
 
     pub(super) fn start(&self, names: Map, state: State) -> Session<'_> {
@@ -81,13 +82,13 @@ fn share(definitions: Definitions, shared: &mut Definitions, sources: &Sources, 
 
 /// Collects the branches and the string literals of syntax trees.
 #[derive(Default)]
-struct Survey {
+pub(crate) struct Survey {
     literals: HashSet<EcoBytes>,
-    branches: Vec<Branch>,
+    pub branches: Branches,
 }
 
 impl Survey {
-    fn nodes(&mut self, nodes: &[Node]) {
+    pub fn nodes(&mut self, nodes: &[Node]) {
         for node in nodes {
             match node {
                 Node::Action(pipeline) => self.pipeline(pipeline),
@@ -101,6 +102,7 @@ impl Survey {
                 Node::Range { over, body, otherwise } => {
                     self.arm(over, Arm::Body, body);
                     self.arm(over, Arm::Empty, otherwise);
+                    self.branches.bare_loops.extend(otherwise.is_empty().then_some(over.span));
                 }
                 Node::Text(_) | Node::Break | Node::Continue => {}
             }
@@ -108,7 +110,7 @@ impl Survey {
     }
 
     fn arm(&mut self, condition: &Pipeline, arm: Arm, body: &[Node]) {
-        self.branches.push(Branch { condition: condition.span, arm });
+        self.branches.all.push(Branch { condition: condition.span, arm });
         self.pipeline(condition);
         self.nodes(body);
     }
@@ -133,6 +135,10 @@ pub(super) struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
+    pub fn decide(&mut self, condition: Span, ran: bool) {
+        self.state.decide(condition, ran);
+    }
+
     pub fn set(&mut self, name: &str, value: Option<Value>) {
         match value {
             Some(value) => self.names.insert(name, value),

@@ -31,7 +31,8 @@ use tenon_value::{Map, Str, Value};
 
 use super::output::Output;
 use super::state::State;
-use super::{Branch, Piece, Sources, resolve_path};
+use super::{Piece, Sources, resolve_path};
+use crate::decisions::Branches;
 use crate::error::Result;
 pub(crate) use filters::JINJAS;
 use names::TopLevel;
@@ -59,8 +60,8 @@ impl Suite {
         self.0.footprint()
     }
 
-    pub fn branches(&self) -> Vec<Branch> {
-        self.0.tables.branches.clone()
+    pub fn branches(&self) -> &Branches {
+        &self.0.tables.branches
     }
 
     pub(super) fn start(&self, names: Map, state: State) -> Session<'_> {
@@ -77,6 +78,10 @@ pub(super) struct Session<'a> {
 }
 
 impl Session<'_> {
+    pub fn decide(&mut self, condition: crate::Span, ran: bool) {
+        self.run.decide(condition, ran);
+    }
+
     pub fn set(&mut self, name: &str, value: Option<Value>) {
         self.run.names.set(name, value.as_ref());
     }

@@ -253,7 +253,7 @@ impl Run {
         Captured::wrap(if dedent == 0 { output } else { output.moved(dedent, 0, true)? }, Layout::Floating)
     }
 
-    fn decide(&self, condition: Span, holds: bool) {
+    pub fn decide(&self, condition: Span, holds: bool) {
         if self.within_tpl.is_none() {
             self.shared.state.borrow_mut().decide(condition, holds);
         }

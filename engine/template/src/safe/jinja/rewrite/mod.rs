@@ -15,14 +15,15 @@ use tenon_value::Str;
 
 use super::site::{HOOK, Operation, Sink, Site, Want};
 use super::syntax::{self, SilentLines};
+use crate::decisions::Branches;
 use crate::error::{Result, Span};
-use crate::safe::{Branch, Piece, Role};
+use crate::safe::{Piece, Role};
 
 /// What is learnt from all pieces of a suite together.
 #[derive(Default)]
 pub struct Tables {
     pub sites: Vec<Site>,
-    pub branches: Vec<Branch>,
+    pub branches: Branches,
     /// The string literals.
     pub strings: Vec<Str>,
     /// The files that are named literally, as they are written.

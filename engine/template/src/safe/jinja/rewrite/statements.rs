@@ -132,13 +132,14 @@ impl Writer<'_> {
     }
 
     pub(super) fn branch(&mut self, condition: &Expr, arm: Arm) {
-        self.tables.branches.push(Branch { condition: self.span_of(condition), arm });
+        self.tables.branches.all.push(Branch { condition: self.span_of(condition), arm });
     }
 
     fn for_loop(&mut self, each: &ast::ForLoop) -> Result<()> {
         let span = self.span_of(&each.iter);
         self.branch(&each.iter, Arm::Body);
         self.branch(&each.iter, Arm::Empty);
+        self.tables.branches.bare_loops.extend(each.else_body.is_empty().then_some(span));
         self.tag(span, "for", |writer| {
             writer.target(&each.target)?;
             writer.write(" in ");

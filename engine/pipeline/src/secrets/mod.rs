@@ -1,20 +1,40 @@
+//! Keeps secrets out of messages, snapshots and reviews.
+//!
+//! A message loses every word that any Secret holds. That would ruin a snapshot, so a tenant's [`Knowledge`]
+//! also has what is [`Public`], and what its templates made hashes of.
+
+mod embedded;
+mod index;
+mod knowledge;
+mod mask;
+mod public;
+
 use std::collections::BTreeSet;
 use std::ops::Range;
 
 use tenon_value::go::base64;
 use tenon_value::{Diagnostic, Location, Map, Object, Value, json};
 
+pub(crate) use index::{Index, Maker};
+pub(crate) use knowledge::Knowledge;
+pub(crate) use public::Public;
+
 use crate::Store;
 use crate::protocol::{Request, SecretData};
+use knowledge::Place;
 
 const REDACTED: &str = "[redacted]";
 
 /// A shorter secret is hidden only where it stands as a word of its own, or no message would be readable.
 const ANYWHERE_LENGTH: usize = 6;
 
-/// The secret values of a request, in each form in which a template is likely to put them in a message.
+/// The secret values of a request or of whole tenants.
 #[derive(Default)]
-pub struct Secrets(BTreeSet<String>);
+pub struct Secrets {
+    /// Those of a request, in each form in which a template is likely to put them in a message.
+    forms: BTreeSet<String>,
+    tenants: Vec<Knowledge>,
+}
 
 impl std::fmt::Debug for Secrets {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -24,30 +44,22 @@ impl std::fmt::Debug for Secrets {
 
 impl FromIterator<Self> for Secrets {
     fn from_iter<I: IntoIterator<Item = Self>>(all: I) -> Self {
-        Self(all.into_iter().flat_map(|secrets| secrets.0).collect())
+        let mut union = Self::default();
+        for secrets in all {
+            union.forms.extend(secrets.forms);
+            union.tenants.extend(secrets.tenants);
+        }
+        union
+    }
+}
+
+impl From<Knowledge> for Secrets {
+    fn from(tenant: Knowledge) -> Self {
+        Self { forms: BTreeSet::new(), tenants: vec![tenant] }
     }
 }
 
 impl Secrets {
-    /// What stands for a secret.
-    pub const MASK: &str = REDACTED;
-
-    /// A value with every secret in it hidden. Keys stay.
-    pub fn mask(&self, value: &Value) -> Value {
-        match value {
-            Value::String(text) => {
-                let mut text = text.to_string();
-                self.redact_text(&mut text);
-                text.into()
-            }
-            Value::List(items) => items.iter().map(|item| self.mask(item)).collect(),
-            Value::Map(map) => {
-                Value::Map(map.iter().map(|(key, value)| (key.clone(), self.mask(value))).collect())
-            }
-            other => other.clone(),
-        }
-    }
-
     /// Gathers credentials, connection details, and the data of every Secret, however deeply it is wrapped.
     pub fn of(request: &Request) -> Self {
         let states = request.observed.iter().chain(&request.desired);
@@ -71,7 +83,7 @@ impl Secrets {
 
     /// Adds all loaded Secrets: an earlier step may have passed on a value that this request does not mark.
     pub(crate) fn with_stored(mut self, stores: &[&Store]) -> Self {
-        self.0.extend(stores.iter().flat_map(|store| &store.secrets().0).cloned());
+        self.forms.extend(stores.iter().flat_map(|store| &store.secrets().forms).cloned());
         self
     }
 
@@ -85,25 +97,42 @@ impl Secrets {
 
     /// Hides every secret in a text, in capitals or not.
     pub fn redact_text(&self, text: &mut String) {
-        let lower = text.to_ascii_lowercase();
-        let is_word = |found: &Range<usize>| {
-            !lower[..found.start].ends_with(char::is_alphanumeric)
-                && !lower[found.end..].starts_with(char::is_alphanumeric)
-        };
+        if let Some(masked) = self.masked(text, Place::Value) {
+            *text = masked;
+        }
+    }
+
+    /// The text with its secrets hidden, if it has any.
+    fn masked(&self, text: &str, place: Place) -> Option<String> {
+        let mut stretches = self.forms_in(text);
+        stretches.extend(self.tenants.iter().flat_map(|tenant| tenant.hidden(text, place)));
+        if stretches.is_empty() {
+            return None;
+        }
         let mut hidden = vec![false; text.len()];
-        for found in
-            self.0.iter().flat_map(|secret| lower.match_indices(secret).map(|(at, _)| at..at + secret.len()))
-        {
-            if found.len() >= ANYWHERE_LENGTH || is_word(&found) {
-                hidden[found].fill(true);
-            }
+        for found in stretches {
+            hidden[text.floor_char_boundary(found.start)..text.ceil_char_boundary(found.end)].fill(true);
         }
         let (mut redacted, mut at) = (String::new(), 0);
         for run in hidden.chunk_by(|a, b| a == b) {
             redacted.push_str(if run[0] { REDACTED } else { &text[at..at + run.len()] });
             at += run.len();
         }
-        *text = redacted;
+        Some(redacted)
+    }
+
+    fn forms_in(&self, text: &str) -> Vec<Range<usize>> {
+        if self.forms.is_empty() {
+            return Vec::new();
+        }
+        let lower = text.to_ascii_lowercase();
+        let is_word = |found: &Range<usize>| {
+            !lower[..found.start].ends_with(char::is_alphanumeric)
+                && !lower[found.end..].starts_with(char::is_alphanumeric)
+        };
+        let all =
+            self.forms.iter().flat_map(|form| lower.match_indices(form).map(|(at, _)| at..at + form.len()));
+        all.filter(|found| found.len() >= ANYWHERE_LENGTH || is_word(found)).collect()
     }
 
     fn search(&mut self, object: &Map) {
@@ -137,7 +166,7 @@ impl Secrets {
             ];
             let lines =
                 text.lines().map(str::trim).filter(|line| line.len() >= ANYWHERE_LENGTH).map(str::to_owned);
-            self.0.extend(
+            self.forms.extend(
                 forms
                     .into_iter()
                     .chain(once)

@@ -1,0 +1,56 @@
+//! Gathers what a tenant holds that is secret, and what is public.
+
+use std::collections::BTreeSet;
+
+use tenon_value::Object;
+
+use super::Tenant;
+use super::node::{Life, Node};
+use crate::Secrets;
+use crate::secrets::{Index, Knowledge, Maker, Public};
+
+impl Tenant<'_> {
+    /// The secret values of all that it holds and sees, and the hashes that its steps made of them.
+    pub fn secrets(&self) -> Secrets {
+        let (mut own, mut public) = (Index::default(), Public::default());
+        // A nested XR is not public: its parent may have put a secret in it.
+        public.add(self.root.composite.object().clone());
+        public.add(self.root.composite.uid());
+        public.add(self.world.context.clone());
+        self.world.store.of_kind("EnvironmentConfig").for_each(|config| public.add(config.clone()));
+        own.search(self.root.composite.object(), Maker::Composition);
+        own.search(self.world.context, Maker::Other);
+        for given in self.world.observed {
+            own.search(&given.object, Maker::Composition);
+            public.add_status(&given.object["status"]["atProvider"], &given.object["spec"]);
+        }
+        let mut compositions = BTreeSet::new();
+        self.root.walk(&mut |_, node| {
+            add_resources(node, &mut own, &mut public);
+            let Some(last) = &node.last else { return };
+            own.add_data(&last.connection_details, Maker::Composition);
+            own.search(&last.reconciled.composite, Maker::Composition);
+            last.reconciled.context.iter().for_each(|context| own.search(context, Maker::Composition));
+            if compositions.insert(last.composition.name()) {
+                let inputs = last.composition.steps().iter().filter_map(|step| step.input.clone());
+                inputs.for_each(|input| public.add(input));
+                last.history.template_files().for_each(|text| public.add(text.clone()));
+            }
+        });
+        Knowledge::new(own, self.world.store.index(), public, &self.derivations).into()
+    }
+}
+
+fn add_resources(node: &Node<'_>, own: &mut Index, public: &mut Public) {
+    for resource in node.resources.values() {
+        own.search(&resource.desired, Maker::Composition);
+        if let Life::Provided(provided) = &resource.life {
+            // An Object only passes on what the Composition wrote, or what its own status shows.
+            let is_object = provided.object.kind() == "Object";
+            let maker = if is_object { Maker::Composition } else { Maker::Other };
+            own.search(&provided.object, Maker::Composition);
+            provided.simulated.secret.iter().for_each(|secret| own.search(secret, maker));
+            public.add_status(&provided.object["status"]["atProvider"], &resource.desired["spec"]);
+        }
+    }
+}
