@@ -137,3 +137,26 @@ pub fn printable(text: &str) -> String {
         .flat_map(|c| if c.is_control() { c.escape_default().collect() } else { vec![c] })
         .collect()
 }
+
+/// As [`printable`], for text that may stand anywhere in a line. It also shows what would be invisible or reorder
+/// the line, and breaks up the commands that runners look for: `::name`, `##[name]` and `##vso[name]`.
+pub fn inert(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for c in text.chars() {
+        let opens_command =
+            c == '[' && out.trim_end_matches(|c: char| c.is_ascii_alphabetic()).ends_with("##");
+        match c {
+            _ if is_hidden(c) => out.extend(c.escape_default()),
+            _ if opens_command => out.push_str("\\["),
+            _ => out.push(c),
+        }
+    }
+    if out.trim_start().starts_with("::") { out.replacen("::", "\\::", 1) } else { out }
+}
+
+/// Whether a character acts on the text around it, or cannot be seen.
+pub fn is_hidden(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}')
+        || matches!(c, '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
+}

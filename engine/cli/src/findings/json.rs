@@ -18,7 +18,7 @@ pub fn document(report: &Report) -> Map {
     map! { "version" => VERSION, "findings" => findings, "summary" => summary }
 }
 
-fn finding(finding: &Diagnostic) -> Map {
+pub fn finding(finding: &Diagnostic) -> Map {
     map! {
         "code" => finding.code,
         "severity" => level(finding.severity),

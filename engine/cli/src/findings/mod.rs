@@ -1,7 +1,7 @@
 //! Writes the findings of `check` and `validate` to standard output, a module for each format for programs.
 
 mod github;
-mod json;
+pub mod json;
 mod sarif;
 
 use std::io::{self, BufWriter, Write};
