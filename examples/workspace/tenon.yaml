@@ -2,3 +2,5 @@ version: 1
 xrds: [apis]
 compositions: [apis]
 claims: [claims]
+# This repository keeps all snapshots together. Drop this line in a copy.
+snapshots: ../../snapshots/workspace

@@ -10,8 +10,10 @@ mod package;
 mod progress;
 mod render;
 mod report;
+mod review;
 mod schemas;
 mod serve;
+mod test;
 mod validate;
 
 use std::process::ExitCode;
@@ -30,6 +32,8 @@ struct Cli {
 enum Command {
     Render(Box<render::RenderCommand>),
     Check(Box<check::CheckCommand>),
+    Test(Box<test::TestCommand>),
+    Review(Box<review::ReviewCommand>),
     Validate(validate::ValidateCommand),
     Serve(Box<serve::ServeCommand>),
     Schemas(schemas::SchemasCommand),
@@ -53,6 +57,8 @@ pub fn main() -> ExitCode {
     let status = match Cli::parse().command {
         Command::Render(command) => command.run(),
         Command::Check(command) => command.run(),
+        Command::Test(command) => command.run(),
+        Command::Review(command) => command.run(),
         Command::Validate(command) => command.run(),
         Command::Serve(command) => command.run(),
         Command::Schemas(command) => command.run(),

@@ -15,14 +15,21 @@ static BAR: OnceLock<ProgressBar> = OnceLock::new();
 
 /// Counts a fleet's claims as they are done, until the last one.
 pub fn follow(fleet: &mut Fleet, verb: &'static str) {
-    if !io::stderr().is_terminal() || std::env::var_os("TERM").is_some_and(|name| name == "dumb") {
-        return;
+    if let Some(count) = counter(fleet.member_count(), verb) {
+        fleet.after_each_member(count);
     }
-    let total = fleet.member_count() as u64;
+}
+
+/// What to call as each of `total` things is done, if there is anywhere to show that.
+pub fn counter(total: usize, verb: &'static str) -> Option<impl Fn() + Send + Sync + 'static> {
+    if !io::stderr().is_terminal() || std::env::var_os("TERM").is_some_and(|name| name == "dumb") {
+        return None;
+    }
+    let total = total as u64;
     let bar = ProgressBar::with_draw_target(Some(total), ProgressDrawTarget::hidden());
     let bar = BAR.get_or_init(|| bar.with_style(style()).with_prefix(verb));
     let (start, shown) = (Instant::now(), Once::new());
-    fleet.after_each_member(move || {
+    Some(move || {
         bar.inc(1);
         if bar.position() == total {
             finish();
@@ -32,7 +39,7 @@ pub fn follow(fleet: &mut Fleet, verb: &'static str) {
                 bar.force_draw();
             });
         }
-    });
+    })
 }
 
 /// Takes the bar away while something else is written to the terminal.

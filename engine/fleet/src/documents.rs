@@ -130,7 +130,7 @@ pub fn parse(found: Found, text: String, all_secret: bool) -> File {
 }
 
 /// The documents that hold a Secret. Of text that could not be parsed, any that may hold one.
-fn secret_spans(text: &str, parsed: &[yaml::Document], has_errors: bool) -> Vec<Range<usize>> {
+pub fn secret_spans(text: &str, parsed: &[yaml::Document], has_errors: bool) -> Vec<Range<usize>> {
     fn holds_secret(value: &Value) -> bool {
         let mut children = value.entries().map(|(_, child)| child).chain(value.items());
         // With `metadata` it is no mere reference, and its data may be misspelt or in the wrong place.

@@ -26,6 +26,7 @@ mod schemas;
 mod shard;
 mod sources;
 mod template_folders;
+pub mod testing;
 mod tidy;
 
 pub use allow::Allowance;

@@ -32,6 +32,8 @@ struct Settings {
     function_credentials: Vec<PathBuf>,
     templates: BTreeMap<String, PathBuf>,
     schemas: Vec<PathBuf>,
+    tests: Option<Vec<PathBuf>>,
+    snapshots: Option<PathBuf>,
     missing_schemas: Option<MissingSchemas>,
     /// Each is a code or an [`Allowed`], so [`read_allowance`] reads them.
     allow: Vec<IgnoredAny>,
@@ -50,6 +52,9 @@ struct Allowed<'a> {
 impl Project {
     /// The name of the file.
     pub const FILE: &str = "tenon.yaml";
+
+    /// The folder of tests, unless the file names others.
+    pub(crate) const TESTS: &str = "tests";
 
     /// The version of its format that this release writes, and the newest that it reads.
     pub const VERSION: i64 = 1;
@@ -87,6 +92,19 @@ impl Project {
         &self.folder
     }
 
+    /// Its test files and the folders that hold them.
+    pub fn tests(&self) -> Vec<PathBuf> {
+        match &self.settings.tests {
+            Some(paths) => self.resolve(paths).collect(),
+            None => Vec::from_iter(Some(self.folder.join(Self::TESTS)).filter(|folder| folder.is_dir())),
+        }
+    }
+
+    /// The folder of its snapshots, which need not exist yet.
+    pub fn snapshots(&self) -> PathBuf {
+        self.folder.join(self.settings.snapshots.as_deref().unwrap_or(Path::new("snapshots")))
+    }
+
     /// Adds all of the project to what is rendered.
     pub fn add_to(&self, sources: &mut Sources) {
         sources.paths.extend(self.definitions().chain(self.resolve_or_all(&self.settings.claims)));
@@ -107,6 +125,7 @@ impl Project {
 
     /// Adds what steps may use. What is already there comes later, and so wins.
     pub(crate) fn add_surroundings(&self, sources: &mut Sources) {
+        sources.tests.extend(self.tests());
         sources.required.splice(..0, self.resolve(&self.settings.required_resources));
         sources.fixtures.splice(..0, self.resolve(&self.settings.fixtures));
         sources.credentials.splice(..0, self.resolve(&self.settings.function_credentials));

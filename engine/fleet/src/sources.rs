@@ -43,6 +43,8 @@ pub struct Sources {
     pub reach: Reach,
     /// What all resources of a kind or a name are like once they exist.
     pub fixtures: Vec<PathBuf>,
+    /// Folders of tests. What is in one is not rendered, unless one of the paths leads into it.
+    pub tests: Vec<PathBuf>,
     /// Findings that are not to be reported.
     pub allow: Vec<Allowance>,
     /// The part of the fleet to work on. All of it is read and judged together nonetheless.
@@ -87,7 +89,10 @@ impl Sources {
                     project.add_to(self);
                     names_project = true;
                 }
-                None => self.paths.push(path.clone()),
+                None => {
+                    self.tests.push(path.join(Project::TESTS));
+                    self.paths.push(path.clone());
+                }
             }
         }
         if !names_project && self.validation != Validation::Off {
@@ -122,7 +127,7 @@ impl Sources {
 }
 
 /// Reads a text that is one value. Nothing says what it holds, so no line of it is ever shown.
-fn parse(name: String, text: String) -> Result<Value, LoadError> {
+pub(crate) fn parse(name: String, text: String) -> Result<Value, LoadError> {
     let values: Result<Vec<_>, yaml::Error> =
         yaml::documents(text.as_bytes()).map(|document| Ok(document?.value)).collect();
     let mut values = values.map_err(|error| {

@@ -34,6 +34,12 @@ impl FromIterator<Map> for Store {
 }
 
 impl Store {
+    /// These objects and more, which win over them.
+    #[must_use]
+    pub fn with(&self, objects: impl IntoIterator<Item = Map>) -> Self {
+        self.by_kind.values().flat_map(BTreeMap::values).cloned().chain(objects).collect()
+    }
+
     pub(crate) fn secrets(&self) -> &Secrets {
         self.secrets.get_or_init(|| Secrets::in_objects(self.by_kind.values().flat_map(BTreeMap::values)))
     }

@@ -88,6 +88,24 @@ pub struct Inputs {
 impl Inputs {
     /// `verb` is what the command would do with them.
     pub fn sources(&self, validation: Validation, verb: Verb) -> Result<Sources, LoadError> {
+        self.sources_at(&self.paths, validation, verb)
+    }
+
+    pub fn paths(&self) -> &[PathBuf] {
+        &self.paths
+    }
+
+    pub fn is_sharded(&self) -> bool {
+        self.shard.is_some()
+    }
+
+    /// Like [`Self::sources`], with other paths than those that were given.
+    pub fn sources_at(
+        &self,
+        paths: &[PathBuf],
+        validation: Validation,
+        verb: Verb,
+    ) -> Result<Sources, LoadError> {
         let mut sources = self.checks.sources(validation);
         sources.reach.nested = !self.no_nested;
         sources.fixtures.clone_from(&self.fixtures);
@@ -116,7 +134,7 @@ impl Inputs {
                 .map(|(key, text)| (key.clone(), ContextValue::Text(text.clone()))),
         );
 
-        with_paths(sources, &self.paths, verb)
+        with_paths(sources, paths, verb)
     }
 }
 

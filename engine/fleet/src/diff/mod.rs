@@ -8,7 +8,7 @@ mod danger;
 mod fields;
 mod group;
 mod immutable;
-mod own_names;
+pub(crate) mod own_names;
 mod renames;
 mod review;
 mod upgrade;

@@ -17,6 +17,7 @@ use crate::documents::{File, read_files, read_inputs, read_manifests, without_er
 use crate::kinds::Unchecked;
 use crate::schemas::SchemaPath;
 use crate::template_folders::TemplateFolders;
+use crate::testing::leave_out_tests;
 use crate::{LoadError, Modules, Project, Remote, Sources, files};
 
 /// What must be among the files for a command to have anything to do.
@@ -52,7 +53,8 @@ impl Fleet {
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Result<Self, LoadError> {
         let (schema_path, on_schema_path) = SchemaPath::open(sources, diagnostics)?;
-        let files = read_inputs(&sources.paths, &schema_path)?;
+        let mut files = read_inputs(&sources.paths, &schema_path)?;
+        leave_out_tests(&mut files, sources);
         let sources = &mut sources.clone();
         let (mut catalog, mut definition_files) = load_catalog(sources, &files, &schema_path)?;
         catalog.borrow_kinds(&on_schema_path)?;

@@ -6,6 +6,7 @@ mod load;
 mod members;
 mod observed;
 mod render;
+mod scenario;
 mod set_aside;
 
 use std::collections::BTreeMap;
@@ -17,6 +18,7 @@ use tenon_pipeline::{Composed, Composite, Fixtures, Reach, Reconciled, Store};
 use tenon_schema::OpenApi;
 use tenon_value::{Diagnostic, Manifest, Map, Object};
 
+pub(crate) use scenario::{Played, Scenario};
 pub(crate) use set_aside::SetAside;
 
 use crate::allow::is_allowed;

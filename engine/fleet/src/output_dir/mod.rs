@@ -3,8 +3,8 @@
 //! Beside each file lies a hidden record of whose it is and what was written. With no index of the whole folder,
 //! shards have nothing to share, and two branches that change different claims have nothing to merge.
 
-mod disk;
-mod layout;
+pub(crate) mod disk;
+pub(crate) mod layout;
 mod record;
 mod sweep;
 

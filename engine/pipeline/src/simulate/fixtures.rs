@@ -65,6 +65,15 @@ impl Fixtures {
         Ok(Self { is_used: fixtures.iter().map(|_| AtomicBool::new(false)).collect(), sorted: fixtures })
     }
 
+    /// These fixtures and more, which replace those for the same resources. Only the new ones can be unused.
+    pub fn with(&self, manifests: &[Manifest]) -> Result<Self, Diagnostic> {
+        let is_new = |fixture: &Manifest| manifests.iter().any(|new| subject(new) == subject(fixture));
+        let kept = self.sorted.iter().filter(|fixture| !is_new(fixture));
+        let mut all = Self::new(&Vec::from_iter(kept.chain(manifests).cloned()))?;
+        all.is_used = all.sorted.iter().map(|fixture| AtomicBool::new(!is_new(fixture))).collect();
+        Ok(all)
+    }
+
     /// A note for each fixture that no resource has matched so far, as one with a misspelt kind never does.
     pub fn unused(&self) -> impl Iterator<Item = Diagnostic> {
         let unused = self.sorted.iter().zip(&self.is_used).filter(|(_, used)| !used.load(Ordering::Relaxed));

@@ -1,0 +1,78 @@
+//! Where a suite's tests and snapshots are, and what each snapshot is called.
+
+use std::path::{Path, PathBuf};
+
+use tenon_registry::safe_name;
+
+use crate::identity::Identity;
+use crate::output_dir::layout::{relative, stem};
+use crate::{Project, files};
+
+pub const ENDING: &str = "snap";
+
+/// Where the tests and snapshots of a project, or of some paths, are.
+#[derive(Clone, Debug)]
+pub struct Layout {
+    /// What source paths are relative to, so that the working directory does not matter. It is canonical.
+    root: PathBuf,
+    pub(super) tests: Vec<PathBuf>,
+    pub(super) snapshots: PathBuf,
+    /// Without a project, the canonical paths that were given. Snapshots of other files are another run's.
+    scope: Option<Vec<PathBuf>>,
+}
+
+impl Layout {
+    /// That of a project. `snapshots` replaces its own folder, and `tests` add to its own.
+    pub fn of_project(project: &Project, tests: &[PathBuf], snapshots: Option<&Path>) -> Self {
+        Self {
+            root: canonical(project.folder()),
+            tests: project.tests().into_iter().chain(tests.iter().cloned()).collect(),
+            snapshots: snapshots.map_or_else(|| project.snapshots(), Path::to_owned),
+            scope: None,
+        }
+    }
+
+    /// That of paths with no project, among which test files may be.
+    pub fn of_paths(paths: &[PathBuf], tests: &[PathBuf], snapshots: &Path) -> Self {
+        let tests = Vec::from_iter(paths.iter().filter(|path| path.exists()).chain(tests).cloned());
+        let mut root = canonical(snapshots);
+        root.pop();
+        let scope = Some(tests.iter().map(|path| canonical(path)).collect());
+        Self { root, tests, snapshots: snapshots.to_owned(), scope }
+    }
+
+    /// How a snapshot's header names a file.
+    pub(super) fn source(&self, file: &Path) -> String {
+        match file.canonicalize() {
+            Ok(file) => relative(&self.root, &file).display().to_string(),
+            Err(_) => files::display_name(file),
+        }
+    }
+
+    /// Whether this run would have found the test of a snapshot with that source, if it were still there.
+    pub(super) fn answers_for(&self, source: &str) -> bool {
+        match (&self.scope, self.root.join(source).canonicalize()) {
+            (Some(scope), Ok(file)) => scope.iter().any(|path| file.starts_with(path)),
+            _ => true,
+        }
+    }
+
+    pub(super) fn snapshot_of_claim(&self, claim: &Identity) -> PathBuf {
+        self.snapshots.join(format!("{}.{ENDING}", stem(claim)))
+    }
+
+    pub(super) fn snapshot_of_test(&self, source: &str, name: &str) -> PathBuf {
+        let file = source.rsplit_once('.').map_or(source, |(stem, _)| stem);
+        let folders = file.strip_suffix(".test").unwrap_or(file).split('/').map(safe_name);
+        let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+        let name = safe_name(&Vec::from_iter(words).join("-").to_lowercase());
+        self.snapshots.join(PathBuf::from_iter(folders)).join(format!("{name}.{ENDING}"))
+    }
+}
+
+/// The canonical form of a path whose end need not exist yet.
+fn canonical(path: &Path) -> PathBuf {
+    let path = Path::new(".").join(path);
+    let resolve = |above: &Path| Some(above.canonicalize().ok()?.join(path.strip_prefix(above).ok()?));
+    path.ancestors().find_map(resolve).unwrap_or_else(|| path.clone())
+}
