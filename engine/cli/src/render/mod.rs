@@ -1,5 +1,6 @@
 mod documents;
 mod flags;
+mod mermaid;
 mod output;
 
 use std::ops::ControlFlow;
@@ -101,9 +102,7 @@ impl RenderCommand {
                 prepared.diagnostics.extend(rendered.report.drain(..).filter(|note| !fleet.allows(note)));
                 (prepared.used_clock, prepared.used_randomness) =
                     (rendered.reconciled.used_clock, rendered.reconciled.used_randomness);
-                prepared.documents = documents::of(rendered, &self.include)
-                    .map(|document| self.output.encode(&document.into()))
-                    .collect();
+                prepared.documents = self.output.encode(outcome.written, rendered, &self.include);
                 if let Some(folder) = folder {
                     let documents = std::mem::take(&mut prepared.documents);
                     prepared.diagnostics.extend(self.output.save(folder, outcome.written, &documents).err());

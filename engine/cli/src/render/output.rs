@@ -3,9 +3,11 @@
 use std::io::{self, BufWriter, IsTerminal, Write};
 
 use clap::ValueEnum;
-use tenon_fleet::{Ending, OutputDir};
+use tenon_fleet::{Ending, OutputDir, Rendered};
 use tenon_value::{Diagnostic, Manifest, Value, json, yaml};
 
+use super::flags::Include;
+use super::{documents, mermaid};
 use crate::progress;
 
 const LIST_START: &str = "{\n  \"apiVersion\": \"v1\",\n  \"kind\": \"List\",\n  \"items\": [";
@@ -17,15 +19,19 @@ pub enum Format {
     Yaml,
     /// One JSON object of kind List.
     Json,
+    /// A Mermaid flowchart of the resources, and of which need which.
+    Mermaid,
 }
 
 impl Format {
-    /// One document as it stands in the output.
-    pub fn encode(self, document: &Value) -> String {
-        match self {
-            Self::Yaml => yaml::to_string(document),
-            Self::Json => json::to_string_pretty(document).replace('\n', "\n    "),
-        }
+    /// A claim's documents as they stand in the output.
+    pub fn encode(self, claim: &Manifest, rendered: Rendered<'_>, include: &Include) -> Vec<String> {
+        let encode: fn(&Value) -> String = match self {
+            Self::Yaml => yaml::to_string,
+            Self::Json => |document| json::to_string_pretty(document).replace('\n', "\n    "),
+            Self::Mermaid => return vec![mermaid::of(&claim.object, &rendered.resources)],
+        };
+        documents::of(rendered, include).map(|document| encode(&document.into())).collect()
     }
 
     /// Writes a claim's file, with what standard output would get if there were no other claim.
@@ -40,8 +46,11 @@ impl Format {
             .enumerate()
             .flat_map(|(index, each)| self.before(index == 0).into_iter().chain([each.as_str()]));
         let content: String = parts.chain(self.end(documents.is_empty())).collect();
-        let ending = if self == Self::Yaml { Ending::Yaml } else { Ending::Json };
-        folder.write(claim, ending, content.as_bytes())
+        match self {
+            Self::Yaml => folder.write(claim, Ending::Yaml, content.as_bytes()),
+            Self::Json => folder.write(claim, Ending::Json, content.as_bytes()),
+            Self::Mermaid => folder.write_graph(claim, content.as_bytes()),
+        }
     }
 
     fn before(self, is_first: bool) -> [&'static str; 2] {
@@ -49,12 +58,15 @@ impl Format {
             (Self::Yaml, _) => ["---", "\n"],
             (Self::Json, true) => [LIST_START, "\n    "],
             (Self::Json, false) => [",", "\n    "],
+            (Self::Mermaid, true) => [mermaid::START, ""],
+            (Self::Mermaid, false) => ["\n", ""],
         }
     }
 
     fn end(self, is_empty: bool) -> [&'static str; 2] {
         match (self, is_empty) {
-            (Self::Yaml, _) => ["", ""],
+            (Self::Yaml, _) | (Self::Mermaid, false) => ["", ""],
+            (Self::Mermaid, true) => [mermaid::START, ""],
             (Self::Json, true) => [LIST_START, "]\n}\n"],
             (Self::Json, false) => ["\n  ", "]\n}\n"],
         }

@@ -10,6 +10,12 @@ use crate::identity::Identity;
 /// Neither `.yaml` nor `.json`, so that kubectl and Argo CD pass records over.
 const RECORD_ENDING: &str = ".tenon";
 
+/// That of a claim's graph in Mermaid, which lies beside its manifests.
+pub const GRAPH_ENDING: &str = ".mmd";
+
+/// Every ending that a claim's file can have.
+pub const ENDINGS: [&str; 3] = [".yaml", ".json", GRAPH_ENDING];
+
 /// How deep files lie: kind, namespace and name.
 pub const DEPTH: usize = 3;
 
@@ -23,8 +29,8 @@ pub enum Ending {
 }
 
 impl Ending {
-    pub(super) fn path(self, root: &Path, stem: &str) -> PathBuf {
-        root.join(format!("{stem}.{}", if self == Self::Yaml { "yaml" } else { "json" }))
+    pub(super) fn text(self) -> &'static str {
+        if self == Self::Yaml { ".yaml" } else { ".json" }
     }
 
     pub(super) fn other(self) -> Self {
@@ -41,6 +47,10 @@ pub fn stem(claim: &Identity) -> String {
     }
 }
 
+pub fn path(root: &Path, stem: &str, ending: &str) -> PathBuf {
+    root.join(format!("{stem}{ending}"))
+}
+
 pub fn record_of(file: &Path) -> PathBuf {
     let parts = [".".as_ref(), file.file_name().unwrap_or_default(), RECORD_ENDING.as_ref()];
     file.with_file_name(OsString::from_iter(parts))
@@ -49,7 +59,7 @@ pub fn record_of(file: &Path) -> PathBuf {
 /// The file that a path is the record of, if it is one.
 pub fn file_of(record: &Path) -> Option<PathBuf> {
     let name = record.file_name()?.to_str()?.strip_prefix('.')?.strip_suffix(RECORD_ENDING)?;
-    (name.ends_with(".yaml") || name.ends_with(".json")).then(|| record.with_file_name(name))
+    ENDINGS.iter().any(|ending| name.ends_with(ending)).then(|| record.with_file_name(name))
 }
 
 /// Whether a file was written to an output folder, and so holds nothing to render.

@@ -51,9 +51,24 @@ impl<'a> OutputDir<'a> {
 
     /// Gives a claim's file its content, unless that would undo somebody else's work.
     pub fn write(&self, claim: &Manifest, ending: Ending, content: &[u8]) -> Result<(), Diagnostic> {
+        self.replace(claim, ending.text(), Some(ending.other()), content)
+    }
+
+    /// Likewise for a claim's graph in Mermaid, which does not take the place of its manifests.
+    pub fn write_graph(&self, claim: &Manifest, content: &[u8]) -> Result<(), Diagnostic> {
+        self.replace(claim, layout::GRAPH_ENDING, None, content)
+    }
+
+    fn replace(
+        &self,
+        claim: &Manifest,
+        ending: &str,
+        outdated: Option<Ending>,
+        content: &[u8],
+    ) -> Result<(), Diagnostic> {
         let identity = Identity::of(claim);
         let stem = layout::stem(&identity);
-        let path = ending.path(&self.root, &stem);
+        let path = layout::path(&self.root, &stem, ending);
         if let Some(owner) = self.owners.get(&stem).filter(|&&owner| *owner != identity) {
             let problem = format!("it is the file of {} {}", owner.kind, owner.name);
             return Err(conflict(&path, &problem).help("rename one of the two"));
@@ -65,7 +80,8 @@ impl<'a> OutputDir<'a> {
         let _writing = disk::lock_shared(&self.root);
         disk::make_folders(&self.root, &path)?;
         update(&path, &record, content)?;
-        let in_other_format = ending.other().path(&self.root, &stem);
+        let Some(outdated) = outdated else { return Ok(()) };
+        let in_other_format = layout::path(&self.root, &stem, outdated.text());
         match Record::of(&in_other_format)? {
             Some(record) => sweep::remove(&in_other_format, &record),
             None => Ok(()),
@@ -75,7 +91,7 @@ impl<'a> OutputDir<'a> {
     /// Takes note of a claim that has failed, which must not cost it a file that it had under another name.
     pub fn keep(&self, claim: &Manifest) {
         let stem = layout::stem(&Identity::of(claim));
-        if ![Ending::Yaml, Ending::Json].iter().any(|ending| is_output(&ending.path(&self.root, &stem))) {
+        if !layout::ENDINGS.iter().any(|ending| is_output(&layout::path(&self.root, &stem, ending))) {
             let mut inputs = self.with_new_failures.lock().unwrap_or_else(PoisonError::into_inner);
             inputs.insert(claim.origin.source().name().to_owned());
         }

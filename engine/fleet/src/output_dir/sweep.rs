@@ -8,7 +8,7 @@ use tenon_value::{Diagnostic, Severity};
 use walkdir::{DirEntry, WalkDir};
 
 use super::record::{PIPE, Record};
-use super::{Ending, OutputDir, disk, layout};
+use super::{OutputDir, disk, layout};
 use crate::files::display_name;
 
 /// What a run did with the files of claims that it has not seen.
@@ -76,7 +76,7 @@ impl OutputDir<'_> {
         let Some(record) = Record::of(file)? else { return Ok(()) };
         let stem = layout::stem(&record.claim);
         // It is of an output folder inside this one, or somebody's copy.
-        if [Ending::Yaml, Ending::Json].iter().all(|ending| ending.path(&self.root, &stem) != file) {
+        if layout::ENDINGS.iter().all(|ending| layout::path(&self.root, &stem, ending) != file) {
             return Ok(());
         }
         let may_exist = |source: &str| source == PIPE || self.root.join(source).try_exists().unwrap_or(true);
