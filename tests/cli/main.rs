@@ -5,6 +5,8 @@ mod cases;
 mod codes;
 mod commands;
 mod converge;
+mod coverage;
+mod masking;
 mod output_dir;
 mod progress;
 mod public_compositions;

@@ -1,9 +1,10 @@
 //! `tenon review`.
 
+use std::collections::VecDeque;
 use std::io::{self, BufRead, IsTerminal, Write};
 
 use clap::Args;
-use tenon_fleet::testing::{Mode, group};
+use tenon_fleet::testing::{Change, ChangeKind, Mode, group};
 use tenon_value::Diagnostic;
 
 use crate::Status;
@@ -29,6 +30,7 @@ enum Answer {
     Skip,
     AcceptAll,
     List,
+    OneByOne,
     Quit,
 }
 
@@ -40,6 +42,7 @@ impl Answer {
             "s" | "skip" => Self::Skip,
             "A" | "accept all" => Self::AcceptAll,
             "l" | "list" => Self::List,
+            "o" | "one by one" => Self::OneByOne,
             "q" | "quit" => Self::Quit,
             _ => return None,
         })
@@ -56,7 +59,7 @@ struct Decided {
 impl ReviewCommand {
     pub fn run(&self) -> Status {
         let mut reporter = Reporter::default();
-        let runs = match self.suites.run(Mode::Compare, &mut reporter) {
+        let runs = match self.suites.run(Mode::Compare, false, &mut reporter) {
             Ok(runs) => runs,
             Err(error) => return reporter.abort(error),
         };
@@ -81,16 +84,20 @@ impl ReviewCommand {
 }
 
 fn step_through(
-    groups: &[Vec<(&str, &tenon_fleet::testing::Change)>],
+    groups: &[Vec<(&str, &Change)>],
     out: &mut impl Write,
     decided: &mut Decided,
     reporter: &mut Reporter,
 ) -> io::Result<()> {
-    let mut answer = Answer::Skip;
-    for (index, group) in groups.iter().enumerate() {
+    let (mut waiting, mut done, mut answer) =
+        (VecDeque::from_iter(groups.iter().map(Vec::as_slice)), 0, Answer::Skip);
+    while let Some(group) = waiting.pop_front() {
+        done += 1;
         if answer != Answer::AcceptAll {
-            write!(out, "[{}/{}] {}", index + 1, groups.len(), diff::heading(group))?;
-            diff::lines(group[0].1).iter().try_for_each(|line| writeln!(out, "{line}"))?;
+            write!(out, "[{done}/{}] {}", done + waiting.len(), diff::heading(group))?;
+            if group[0].1.kind() != ChangeKind::Orphaned {
+                diff::lines(group[0].1).iter().try_for_each(|line| writeln!(out, "{line}"))?;
+            }
             answer = ask(group, out, reporter)?;
             writeln!(out)?;
         }
@@ -101,6 +108,10 @@ fn step_through(
                 }
             }
             Answer::Reject => decided.rejected += group.len(),
+            Answer::OneByOne => {
+                group.chunks(1).rev().for_each(|one| waiting.push_front(one));
+                done -= 1;
+            }
             Answer::Skip | Answer::List => {}
             Answer::Quit => break,
         }
@@ -112,7 +123,7 @@ fn step_through(
 fn ask(group: &Group<'_>, out: &mut impl Write, reporter: &mut Reporter) -> io::Result<Answer> {
     let is_person = io::stdin().is_terminal();
     loop {
-        let list = if group.len() > 1 { "[l]ist the tests, " } else { "" };
+        let list = if group.len() > 1 { "[l]ist, [o]ne by one, " } else { "" };
         write!(out, "{BOLD}[a]ccept, [r]eject, [s]kip, accept [A]ll, {list}[q]uit?{BOLD:#} ")?;
         out.flush()?;
         let mut line = Vec::new();

@@ -37,7 +37,10 @@ pub fn heading(group: &Group<'_>) -> String {
         return format!("{BOLD}{state}: {name}{BOLD:#} ({path})\n");
     }
     let names = names(group.iter().map(|(name, _)| *name));
-    format!("{BOLD}{state} alike in {count} tests:{BOLD:#} {names}\nas in {path}\n")
+    match first.kind() {
+        ChangeKind::Orphaned => format!("{BOLD}{count} snapshots are {state}:{BOLD:#} {names}\n"),
+        _ => format!("{BOLD}{state} alike in {count} tests:{BOLD:#} {names}\nas in {path}\n"),
+    }
 }
 
 pub fn names<'a>(all: impl ExactSizeIterator<Item = &'a str>) -> String {

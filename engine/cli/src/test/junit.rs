@@ -22,19 +22,23 @@ struct Problem {
     details: String,
 }
 
-/// Writes the file whole or not at all, unless it is no plain file.
 pub fn write(path: &Path, runs: &[Run], mode: Mode) -> io::Result<()> {
     let suites: String = runs.iter().map(|run| suite(run, mode)).collect();
     let xml = format!(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"tenon\">\n{suites}</testsuites>\n"
     );
+    write_report(path, &xml)
+}
+
+/// Writes a file whole or not at all, unless it is no plain file.
+pub fn write_report(path: &Path, text: &str) -> io::Result<()> {
     if path.symlink_metadata().is_ok_and(|found| !found.is_file()) {
-        return std::fs::write(path, xml);
+        return std::fs::write(path, text);
     }
     let folder = Path::new(".").join(path.parent().unwrap_or(path));
     std::fs::create_dir_all(&folder)?;
     let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
-    file.write_all(xml.as_bytes())?;
+    file.write_all(text.as_bytes())?;
     file.persist(path)?;
     Ok(())
 }

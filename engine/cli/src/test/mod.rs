@@ -1,5 +1,6 @@
 //! `tenon test`.
 
+mod coverage;
 pub mod diff;
 mod junit;
 pub mod suites;
@@ -12,6 +13,7 @@ use tenon_fleet::testing::Mode;
 
 use crate::Status;
 use crate::report::Reporter;
+use coverage::CoverageFlags;
 use suites::Suites;
 use summary::Tally;
 
@@ -37,18 +39,24 @@ pub struct TestCommand {
 
     #[command(flatten)]
     suites: Suites,
+
+    #[command(flatten)]
+    coverage: CoverageFlags,
 }
 
 impl TestCommand {
     pub fn run(&self) -> Status {
         let (mut reporter, mode) =
             (Reporter::default(), if self.update { Mode::Update } else { Mode::Compare });
-        let runs = match self.suites.run(mode, &mut reporter) {
+        let runs = match self.suites.run(mode, self.coverage.are_given(), &mut reporter) {
             Ok(runs) => runs,
             Err(error) => return reporter.abort(error),
         };
         let tally = Tally::of(&runs);
-        let written = summary::print(&runs, &tally, mode);
+        let written = summary::print(&runs, &tally, mode).and(self.coverage.report(&runs, &mut reporter));
+        if let Err(problem) = self.coverage.write_lcov(&runs) {
+            return reporter.cannot_run("unwritable", problem);
+        }
         if let Some(path) = &self.junit
             && let Err(error) = junit::write(path, &runs, mode)
         {

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use tenon_fleet::testing::{Layout, Mode, Selection, Suite, TestResult, projects_below};
+use tenon_fleet::testing::{Layout, Mode, Selection, Suite, TestResult, project_around, projects_below};
 use tenon_fleet::{Fleet, LoadError, Project, Validation};
+use tenon_pipeline::steps::CoveredBranch;
 use tenon_server::RemoteFunctions;
 use tenon_value::{Diagnostic, Severity};
 
@@ -41,6 +42,8 @@ pub struct Run {
     pub results: Vec<TestResult>,
     /// How many tests were not selected.
     pub left_out: usize,
+    /// The branches of its templates, if they were counted.
+    pub branches: Vec<CoveredBranch>,
 }
 
 /// What one suite is loaded from.
@@ -54,9 +57,10 @@ struct Target {
 
 impl Suites {
     /// Runs the tests, and reports their errors. What differs from the snapshots is for the caller to show.
-    pub fn run(&self, mode: Mode, reporter: &mut Reporter) -> Result<Vec<Run>, LoadError> {
+    pub fn run(&self, mode: Mode, covers: bool, reporter: &mut Reporter) -> Result<Vec<Run>, LoadError> {
         let targets = self.targets()?;
-        let runs = targets.iter().map(|target| self.run_one(target, mode, targets.len() == 1, reporter));
+        let runs =
+            targets.iter().map(|target| self.run_one(target, mode, covers, targets.len() == 1, reporter));
         let mut runs = runs.collect::<Result<Vec<_>, _>>()?;
         if let Some(error) = self.nothing_ran(&runs) {
             reporter.report(&error);
@@ -69,11 +73,12 @@ impl Suites {
         &self,
         target: &Target,
         mode: Mode,
+        covers: bool,
         is_alone: bool,
         reporter: &mut Reporter,
     ) -> Result<Run, LoadError> {
         let (mut run, mut said) = (Run { project: target.project.clone(), ..Run::default() }, Vec::new());
-        match self.load_and_run(target, mode, is_alone, &mut run, &mut said) {
+        match self.load_and_run(target, mode, covers, is_alone, &mut run, &mut said) {
             Err(LoadError::Invalid(errors)) => said.extend(errors.into_iter().map(as_no_tests)),
             other => other?,
         }
@@ -91,6 +96,7 @@ impl Suites {
         &self,
         target: &Target,
         mode: Mode,
+        covers: bool,
         is_alone: bool,
         run: &mut Run,
         said: &mut Vec<Diagnostic>,
@@ -106,9 +112,15 @@ impl Suites {
         let suite = Suite::new(&fleet, &target.layout, &selection, said)?;
         said.retain(|each| each.severity == Severity::Error || !fleet.allows(each));
         let count = is_alone.then(|| progress::counter(suite.selected(), "Testing")).flatten();
+        if covers {
+            fleet.cover();
+        }
         run.results = suite.run(self.inputs.timeout, mode, || count.iter().for_each(|count| count()));
         progress::finish();
         run.left_out = suite.left_out();
+        for branches in if covers { fleet.branches() } else { Vec::new() } {
+            branches.map_or_else(|error| said.push(error), |branches| run.branches.extend(branches));
+        }
         said.extend(fleet.closing_notes().filter(|note| note.severity == Severity::Error));
         Ok(())
     }
@@ -120,19 +132,13 @@ impl Suites {
             Project::at(path)?.map_or_else(|| others.push(path.clone()), |project| projects.push(project));
         }
         let mut only = Vec::new();
-        match (&self.snapshots, projects.is_empty()) {
-            (Some(snapshots), true) if !paths.is_empty() => {
+        match &self.snapshots {
+            _ if !projects.is_empty() => {}
+            Some(snapshots) if !paths.is_empty() => {
                 let layout = Layout::of_paths(paths, &self.tests, snapshots);
                 return Ok(vec![Target { project: String::new(), paths: others, layout, only }]);
             }
-            (_, true) => {
-                projects.extend(Project::nearest()?);
-                only = std::mem::take(&mut others);
-            }
-            _ => {}
-        }
-        if projects.is_empty() && paths.is_empty() {
-            projects = projects_below(Path::new("."))?;
+            _ => (projects, only) = projects_of(std::mem::take(&mut others))?,
         }
         self.check(&projects, !others.is_empty())?;
         let target = |project: &Project| Target {
@@ -141,7 +147,9 @@ impl Suites {
             layout: Layout::of_project(project, &self.tests, self.snapshots.as_deref()),
             only: only.clone(),
         };
-        Ok(projects.iter().map(target).collect())
+        let targets: Vec<_> = projects.iter().map(target).collect();
+        refuse_shared_folders(&targets).map_err(LoadError::Unusable)?;
+        Ok(targets)
     }
 
     fn check(&self, projects: &[Project], has_other_paths: bool) -> Result<(), LoadError> {
@@ -175,6 +183,33 @@ impl Suites {
                 .help("a filter is a part of `KIND NAMESPACE/NAME` or `FILE: NAME`, and a path holds claims or tests")
         })
     }
+}
+
+/// The projects that paths are in, and the paths; or else the projects below them, and no path.
+fn projects_of(paths: Vec<PathBuf>) -> Result<(Vec<Project>, Vec<PathBuf>), LoadError> {
+    let starts = if paths.is_empty() { vec![PathBuf::new()] } else { paths.clone() };
+    let mut projects = Vec::<Project>::new();
+    for start in &starts {
+        let is_new = |new: &Project| projects.iter().all(|known| known.folder() != new.folder());
+        projects.extend(project_around(start)?.filter(is_new));
+    }
+    if !projects.is_empty() {
+        return Ok((projects, paths));
+    }
+    for start in &starts {
+        projects.extend(projects_below(&Path::new(".").join(start))?);
+    }
+    Ok((projects, Vec::new()))
+}
+
+fn refuse_shared_folders(targets: &[Target]) -> Result<(), Diagnostic> {
+    for (index, second) in targets.iter().enumerate() {
+        if let Some(first) = targets[..index].iter().find(|first| first.layout.overlaps(&second.layout)) {
+            let message = format!("`{}` and `{}` share a folder of snapshots", first.project, second.project);
+            return Err(Diagnostic::error("invalid-project", message).help("give each project its own"));
+        }
+    }
+    Ok(())
 }
 
 fn no_tests(place: &str) -> Diagnostic {

@@ -2,6 +2,7 @@
 
 mod check;
 mod control_plane;
+mod coverage;
 mod load;
 mod members;
 mod observed;
