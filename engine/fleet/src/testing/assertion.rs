@@ -5,7 +5,6 @@ use tenon_pipeline::Secrets;
 use tenon_schema::cel::Expression;
 use tenon_value::{Diagnostic, Location, Map, Origin, Path, Source, Value, json, map, typed};
 
-use super::body::hide;
 use super::file::CODE;
 use crate::fleet::Played;
 use crate::graph::label;
@@ -121,7 +120,7 @@ impl Assertion {
             .filter_map(|sign| self.text.find(sign))
             .min()?;
         let left = self.text[..end].trim();
-        let hidden = facts.0.each_ref().map(|value| hide(value, secrets));
+        let hidden = facts.0.each_ref().map(|value| secrets.mask(value));
         let value = Expression::compile(left, &VARIABLES).ok()?.evaluate(&hidden.each_ref()).ok()?;
         let shown = json::to_string(&value);
         let end = shown.char_indices().nth(MAX_SHOWN).map_or(shown.len(), |(at, _)| at);

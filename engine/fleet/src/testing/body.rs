@@ -10,26 +10,33 @@ use crate::tidy::{has_generated_name, without_bookkeeping};
 /// The sections that are not empty, each a key of one YAML document.
 pub fn of(played: &Played) -> String {
     let (settled, xr) = (&played.settled, played.xr.object());
-    let names = generated_names(&settled.resources);
-    let shown = |object: Map| with_names(&hide(&object.into(), &played.secrets), &names);
     let mut composite = map! { "apiVersion" => xr.api_version(), "kind" => xr.kind() };
     composite.extend(status(&settled.reconciled.composite));
     let resources = settled.resources.iter().map(|each| {
         let mut object = without_bookkeeping(&each.applied);
         object.extend(status(&each.desired));
-        (label(&each.path).into(), shown(object))
+        (label(&each.path).into(), object.into())
     });
-    let keys = settled.connection_details.0.keys().map(|key| Value::from(key.clone()));
     let deleted = settled.reconciled.undesired.iter().map(|(name, _)| Value::from(name.clone()));
     let sections = [
-        ("xr", shown(composite)),
-        ("connectionDetails", keys.collect()),
+        ("xr", composite.into()),
+        ("connectionDetails", connection_keys(played)),
         ("deleted", deleted.collect()),
         ("resources", resources.collect::<Map>().into()),
     ];
+    let names = generated_names(&settled.resources, &played.secrets);
+    let is_empty = |value: &Value| value.entries().next().is_none() && value.items().is_empty();
+    let sections = sections.into_iter().filter(|(_, value)| !is_empty(value));
+    // Secrets go first: one that holds a generated name would not be recognised afterwards.
     let sections =
-        sections.into_iter().filter(|(_, value)| value.entries().count() + value.items().len() > 0);
-    sections.map(|(key, value)| yaml::to_string(&map! { key => value }.into())).collect()
+        sections.map(|(key, value)| map! { key => with_names(&played.secrets.mask(&value), &names) });
+    sections.map(|section| yaml::to_string(&section.into())).collect()
+}
+
+/// The XR's connection details without their values.
+fn connection_keys(played: &Played) -> Value {
+    let keys = played.settled.connection_details.0.keys();
+    Value::Map(keys.map(|key| (key.clone(), Secrets::MASK.into())).collect())
 }
 
 /// An object's status, without times and the condition that only says that Crossplane is watching.
@@ -49,37 +56,11 @@ fn status(object: &Map) -> Option<(tenon_value::Str, Value)> {
     Some(("status".into(), status.into()))
 }
 
-/// A value with only the keys of each Secret in it, and with no secret anywhere else.
-pub fn hide(value: &Value, secrets: &Secrets) -> Value {
-    secrets.mask(&keys_only(value))
-}
-
-fn keys_only(value: &Value) -> Value {
-    match value {
-        Value::List(items) => items.iter().map(keys_only).collect(),
-        Value::Map(object) => {
-            let fields = object.iter().map(|(key, value)| {
-                let is_data = object.kind() == "Secret" && matches!(key.as_str(), "data" | "stringData");
-                let shown = match value {
-                    Value::Map(data) if is_data => {
-                        Value::Map(data.keys().map(|key| (key.clone(), Secrets::MASK.into())).collect())
-                    }
-                    _ if is_data && !value.is_null() => Secrets::MASK.into(),
-                    _ => keys_only(value),
-                };
-                (key.clone(), shown)
-            });
-            Value::Map(fields.collect())
-        }
-        other => other.clone(),
-    }
-}
-
 /// Each name that is made from a UID, and so differs in a cluster, with what stands for it. The longest is first.
-fn generated_names(resources: &[Composed]) -> Vec<(&str, String)> {
+fn generated_names<'r>(resources: &'r [Composed], secrets: &Secrets) -> Vec<(&'r str, String)> {
+    let shown = |each: &Composed| format!("<name of {}>", secrets.mask(&label(&each.path).into()).text());
     let generated = resources.iter().filter(|each| has_generated_name(&each.applied));
-    let mut names: Vec<_> =
-        generated.map(|each| (each.applied.name(), format!("<name of {}>", label(&each.path)))).collect();
+    let mut names: Vec<_> = generated.map(|each| (each.applied.name(), shown(each))).collect();
     names.sort_by_key(|(name, _)| std::cmp::Reverse(name.len()));
     names
 }

@@ -26,7 +26,7 @@ pub struct Change {
     path: PathBuf,
     before: Option<Snapshot>,
     after: Option<Snapshot>,
-    /// The same for changes that differ only by the tenant's own names.
+    /// The same for changes that differ only by the tenant's own names, and for all orphans.
     likeness: String,
 }
 
@@ -39,8 +39,10 @@ impl Change {
     ) -> Self {
         let mut change =
             Self { root: root.into(), path: path.into(), before, after, likeness: String::new() };
-        let likeness = names.and_then(|names| likeness(change.before(), change.after(), names));
-        change.likeness = likeness.unwrap_or_else(|| path.display().to_string());
+        if let Some(names) = names {
+            let likeness = likeness(change.before(), change.after(), names);
+            change.likeness = likeness.unwrap_or_else(|| path.display().to_string());
+        }
         change
     }
 

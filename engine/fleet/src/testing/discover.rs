@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use crate::documents::File;
 use crate::{LoadError, Project, Sources, files};
 
-/// Whether a file holds tests: it has the key `tests` and no `kind`, or it is named so and has no `kind`.
+/// Whether a file holds tests. It goes by the keys at the start of its lines, since it may not be valid YAML.
 pub fn is_test_file(path: &Path, text: &str) -> bool {
-    let has_key = |key: &str| {
-        text.lines().any(|line| line.strip_prefix(key).is_some_and(|rest| rest.trim_start().starts_with(':')))
-    };
+    let starts = text.lines().filter(|line| line.starts_with(char::is_alphabetic));
+    let keys: Vec<_> = starts.filter_map(|line| Some(line.split_once(':')?.0.trim_end())).collect();
     let is_named_so = path.file_stem().is_some_and(|stem| stem.as_encoded_bytes().ends_with(b".test"));
-    (is_named_so || (has_key("tests") && has_key("version"))) && !has_key("kind")
+    // Other tools' files have `tests` too, but beside keys of their own.
+    let has_tests = keys.contains(&"tests") && (keys.len() == 1 || keys.contains(&"version"));
+    (is_named_so || has_tests) && !keys.contains(&"kind")
 }
 
 /// Drops what only tests use: all in a folder of tests, unless a path to render leads into that folder.
@@ -33,6 +34,12 @@ pub fn leave_out_tests(files: &mut Vec<File>, sources: &Sources) {
         let is_wanted = |file: &File| wanted.iter().any(|path| file.found.identity.starts_with(path));
         files.retain(|file| !is_inside(file) || (is_wanted(file) && !holds_tests(file)));
     }
+}
+
+/// The project that a file or folder is in, going by its path or else by the working directory.
+pub fn project_around(path: &Path) -> Result<Option<Project>, LoadError> {
+    let found = path.ancestors().find_map(|above| Project::at(above).transpose());
+    found.map_or_else(Project::nearest, |project| project.map(Some))
 }
 
 /// The projects below a folder, but for those in other projects, in hidden folders and in build caches.

@@ -1,6 +1,6 @@
 //! Where a suite's tests and snapshots are, and what each snapshot is called.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use tenon_registry::safe_name;
 
@@ -27,18 +27,25 @@ impl Layout {
         Self {
             root: canonical(project.folder()),
             tests: project.tests().into_iter().chain(tests.iter().cloned()).collect(),
-            snapshots: snapshots.map_or_else(|| project.snapshots(), Path::to_owned),
+            snapshots: snapshots.map_or_else(|| without_detours(project.snapshots()), Path::to_owned),
             scope: None,
         }
     }
 
     /// That of paths with no project, among which test files may be.
     pub fn of_paths(paths: &[PathBuf], tests: &[PathBuf], snapshots: &Path) -> Self {
-        let tests = Vec::from_iter(paths.iter().filter(|path| path.exists()).chain(tests).cloned());
+        let tests =
+            Vec::from_iter(paths.iter().filter(|path| path.is_dir() || path.is_file()).chain(tests).cloned());
         let mut root = canonical(snapshots);
         root.pop();
         let scope = Some(tests.iter().map(|path| canonical(path)).collect());
         Self { root, tests, snapshots: snapshots.to_owned(), scope }
+    }
+
+    /// Whether either would take some of the other's snapshots for orphans.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let (ours, theirs) = (canonical(&self.snapshots), canonical(&other.snapshots));
+        ours.starts_with(&theirs) || theirs.starts_with(&ours)
     }
 
     /// How a snapshot's header names a file.
@@ -68,6 +75,14 @@ impl Layout {
         let name = safe_name(&Vec::from_iter(words).join("-").to_lowercase());
         self.snapshots.join(PathBuf::from_iter(folders)).join(format!("{name}.{ENDING}"))
     }
+}
+
+/// The direct way from the working directory, if a path goes into a folder and out again.
+fn without_detours(path: PathBuf) -> PathBuf {
+    let is_up = |part: &Component<'_>| *part == Component::ParentDir;
+    let has_detour = path.components().skip_while(is_up).any(|part| is_up(&part));
+    let direct = has_detour.then(|| relative(&canonical(Path::new(".")), &canonical(&path)));
+    direct.filter(|direct| !direct.as_os_str().is_empty()).unwrap_or(path)
 }
 
 /// The canonical form of a path whose end need not exist yet.

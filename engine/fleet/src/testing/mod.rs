@@ -23,7 +23,7 @@ use tenon_value::Diagnostic;
 
 pub use change::{Change, ChangeKind, group};
 pub(crate) use discover::leave_out_tests;
-pub use discover::projects_below;
+pub use discover::{project_around, projects_below};
 pub use layout::Layout;
 
 use crate::{Fleet, LoadError, Shard};
