@@ -47,7 +47,7 @@ impl Comparison<'_> {
                     interrupted.insert(&resource.path);
                     self.change_of_kind(resource, next);
                 }
-                Some(_) if was_interrupted => {
+                Some(_) if was_interrupted && !is_usage(&resource.applied) => {
                     self.delete(resource, Some("it is created again later, as a new object"))
                 }
                 Some(next) => self.fields(resource, next),
@@ -60,6 +60,7 @@ impl Comparison<'_> {
     }
 
     pub fn deleted_and_created(&mut self, deleted: &[&Composed], created: &[&Composed]) {
+        let (deleted, created) = (&without_own_usages(deleted), &without_own_usages(created));
         let renamed = renames::find(deleted, created);
         for &(gone, come) in &renamed {
             let (before, after) =
@@ -90,7 +91,7 @@ impl Comparison<'_> {
         }
     }
 
-    pub fn delete(&mut self, resource: &Composed, remark: Option<&str>) {
+    fn delete(&mut self, resource: &Composed, remark: Option<&str>) {
         let reasons = Vec::from_iter(remark.into_iter().chain(fate_of_external(&resource.applied)));
         let reason = (!reasons.is_empty()).then(|| reasons.join("; "));
         self.add(
@@ -197,7 +198,7 @@ impl Comparison<'_> {
         }
     }
 
-    /// A Usage holds no data, and comes and goes with the resources that it orders.
+    /// A Usage holds no data, so nothing that happens to one is dangerous.
     fn add(&mut self, resource: &Composed, danger: Option<Category>, mark: Mark, change: Change) {
         let (label, is_usage) = (label(&resource.path), is_usage(&resource.applied));
         if !is_usage {
@@ -212,6 +213,15 @@ impl Comparison<'_> {
             is_incidental: is_usage,
         });
     }
+}
+
+/// A Usage that comes or goes with one of the resources that it orders is not worth a word.
+fn without_own_usages<'r>(resources: &[&'r Composed]) -> Vec<&'r Composed> {
+    let all = BTreeSet::from_iter(resources.iter().map(|each| (each.applied.kind(), each.applied.name())));
+    let is_among = |end: &Value| all.contains(&(end["kind"].text(), end["resourceRef"]["name"].text()));
+    let follows =
+        |usage: &Map| is_usage(usage) && ["by", "of"].iter().any(|end| is_among(&usage["spec"][*end]));
+    resources.iter().copied().filter(|each| !follows(&each.applied)).collect()
 }
 
 fn is_same_kind(one: &Map, other: &Map) -> bool {

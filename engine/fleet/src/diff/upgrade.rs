@@ -75,7 +75,7 @@ impl Upgrade<'_> {
         let fate = match (&before, &after) {
             (_, Some(Err(error))) => comparison.fail(
                 self.blame(old, existing.is_some(), new),
-                error,
+                &self.base.map_or_else(|| error.clone(), |base| base.tree().reword(error.clone())),
                 before.as_ref().is_some_and(Result::is_err),
             ),
             (_, None) if let Some(error) = self.why_unread(&member.written) => {
@@ -106,7 +106,9 @@ impl Upgrade<'_> {
             std::cell::LazyCell::new(|| OwnNames::new(written, member.composite.as_ref().ok(), resources));
         let findings = comparison.findings.into_iter().map(|finding| Twofold::new(finding, &names)).collect();
         let name = [written.namespace(), written.name()].join("/").trim_start_matches('/').to_owned();
-        let (kind, file) = (written.kind().to_owned(), written.origin.source().name().to_owned());
+        let file =
+            if new.is_some() { written.origin.source().name().to_owned() } else { self.file_of_old(written) };
+        let kind = written.kind().to_owned();
         (Tenant { kind, name, file, fate, resources: comparison.marks, graph }, findings)
     }
 
@@ -145,10 +147,16 @@ impl Upgrade<'_> {
         alike.next().copied().filter(|_| alike.next().is_none())
     }
 
+    /// The file that held a claim of the base, by the name that it would have on the new side.
+    fn file_of_old(&self, written: &Manifest) -> String {
+        let name = written.origin.source().name();
+        self.base.map_or_else(|| name.to_owned(), |base| base.tree().written_name(name))
+    }
+
     /// Why a claim that the new side does not render may be there all the same.
     fn why_unread(&self, written: &Manifest) -> Option<Diagnostic> {
         let census = self.head.census();
-        let file = census.files.get(written.origin.source().name());
+        let file = census.files.get(&self.file_of_old(written));
         let is_namesake = |other: &&Identity| {
             (other.namespace.as_str(), other.name.as_str()) == (written.namespace(), written.name())
                 && (other.group == written.group() || other.kind == written.kind())
@@ -195,7 +203,7 @@ impl Comparison<'_> {
             Some(Category::Deletion),
             Change { reason: renamed.or(reason), ..Change::new(Action::RemoveClaim) },
         );
-        before.iter().flat_map(|before| &before.resources).for_each(|resource| self.delete(resource, None));
+        self.deleted_and_created(&Vec::from_iter(before.iter().flat_map(|before| &before.resources)), &[]);
         Fate::Removed
     }
 

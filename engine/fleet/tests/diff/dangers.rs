@@ -44,7 +44,12 @@ fn what_a_new_dependency_holds_is_not_deleted() {
     let head = fleet()
         .edit("dependsOn: [db]", "dependsOn: [db, key]")
         .composing("{name: key, template: '{apiVersion: cloud.example.org/v1, kind: Key}'}");
-    assert_eq!(lines(&fleet(), &head), ["Shared a,b: Create key; Create cache-uses-key"]);
+    assert_eq!(lines(&fleet(), &head), ["Shared a,b: Create key"]);
+}
+
+#[test]
+fn a_usage_is_named_only_when_it_goes_alone() {
+    assert_eq!(lines(&fleet(), &fleet().edit("dependsOn: [db]", "")), ["Shared a,b: Delete cache-uses-db"]);
 }
 
 #[test]
@@ -132,10 +137,7 @@ fn a_claim_that_cannot_be_rendered_or_read_is_a_failure_never_a_deletion() {
 
 #[test]
 fn a_removed_claim_loses_all_its_resources_and_so_does_a_renamed_one() {
-    assert_eq!(
-        lines(&fleet(), &fleet().without("a")),
-        ["Deletion a: RemoveClaim; Delete cache; Delete db; Delete cache-uses-db"]
-    );
+    assert_eq!(lines(&fleet(), &fleet().without("a")), ["Deletion a: RemoveClaim; Delete cache; Delete db"]);
     assert!(reason(&fleet(), &fleet().without("a").claim("z", "")).contains("App z/main is new"));
 }
 

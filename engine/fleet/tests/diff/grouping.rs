@@ -22,7 +22,7 @@ fn a_deletion_leads_then_what_most_tenants_share() {
     assert_eq!(
         lines(&fleet(), &head),
         [
-            "Deletion c: Delete cache; Delete cache-uses-db",
+            "Deletion c: Delete cache",
             "Shared a,b,c,large: Add cache,db tags.cost x",
             "Shared a,large: Modify db size small large",
         ]
