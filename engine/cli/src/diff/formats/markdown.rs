@@ -180,17 +180,18 @@ fn prose(text: &str) -> String {
         c == ' ' && !is_quoted
     });
     let spell = |word: &str| {
-        let (stem, stop) = word.split_at(word.len() - usize::from(word.ends_with([',', '.', ';', ':'])));
+        let (start, rest) = word.split_at(usize::from(word.starts_with('(')));
+        let (stem, stop) = rest.split_at(rest.trim_end_matches([')', ',', '.', ';', ':']).len());
         let could_be_commit = stem.len() >= 7 && stem.chars().all(|c| c.is_ascii_hexdigit());
         let is_plain = stem.starts_with(|c: char| c.is_ascii_alphabetic())
             && stem.chars().all(|c| c.is_ascii_alphanumeric() || c == '\'')
             && !could_be_commit
             && !stem.eq_ignore_ascii_case("www");
         let unquoted = stem.strip_prefix('`').and_then(|stem| stem.strip_suffix('`'));
-        match unquoted.filter(|inner| !inner.is_empty()) {
+        match unquoted.filter(|inner| !inner.is_empty()).unwrap_or(stem) {
             _ if is_plain => word.to_owned(),
-            Some(inner) => code(inner) + stop,
-            None => code(word),
+            "" => code(word),
+            inner => format!("{start}{}{stop}", code(inner)),
         }
     };
     Vec::from_iter(words.filter(|word| !word.is_empty()).map(spell)).join(" ")
