@@ -13,7 +13,7 @@ stringData:
   password: 'Zq7"xw<Kv9'
   code: '90817263'
   region: eu-north-1
-  settings: '{"client_secret": "Wm4-inner", "kind": "Config"}'
+  settings: '{"client_secret": "Wm4-inner", "kind": "Config", "existingSecret": "tls-main"}'
 "#;
 
 const RESOURCES: &str = r#"
@@ -60,6 +60,8 @@ spec:
     name: {{ $data.db }}
     kind: Config
     checksum: {{ "abc" | sha1sum }}
+    empty: {{ "" | adler32sum }}
+    reference: tls-main
 "#;
 
 fn snapshot() -> Value {
@@ -95,6 +97,6 @@ fn secrets_and_their_hashes_are_hidden_and_public_words_stay() {
     assert_eq!(spec["yaml"].text(), "kind: ConfigMap\n---\nkind: Secret\nstringData:\n  a: '[redacted]'\n");
     assert_eq!(spec["json"].text(), r#"{"items":[{"data":{"a":"[redacted]"},"kind":"Secret"}]}"#);
     let kept = "user: admin\ndebug: 'true'\nregion: eu-north-1\nname: shop-db\nkind: Config\n\
-                checksum: a9993e364706816aba3e25717850c26c9cd0d89d";
+                checksum: a9993e364706816aba3e25717850c26c9cd0d89d\nempty: 1\nreference: tls-main";
     assert_eq!(spec["kept"], parsed(kept));
 }

@@ -5,8 +5,8 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-/// Each hash or cipher text, and the bytes from which it was made.
-pub type Derivations = BTreeMap<String, Vec<u8>>;
+/// Each hash or cipher text, and the bytes from which it was made, unless those were too many to keep.
+pub type Derivations = BTreeMap<String, Option<Vec<u8>>>;
 
 thread_local! {
     static WATCHED: RefCell<Option<Derivations>> = const { RefCell::new(None) };
@@ -28,14 +28,14 @@ pub fn watch<T>(known: &mut Derivations, work: impl FnOnce() -> T) -> T {
 
 /// Passes on a function's result, and notes its inputs if anyone is watching.
 pub(crate) fn noted(inputs: &[&[u8]], output: String) -> String {
-    /// Of a loop that hashes without end, the memory stays bounded: a hash with no input counts as a secret's.
+    /// A loop of hashes must not fill the memory, so after the first few only short inputs are kept.
     const MAX_KEPT_BYTES: usize = 1 << 20;
     const MAX_KEPT: usize = 256;
     WATCHED.with_borrow_mut(|watched| {
         if let Some(known) = watched.as_mut().filter(|known| !known.contains_key(&output)) {
             let bytes: usize = inputs.iter().map(|input| input.len()).sum();
             let limit = if known.len() < MAX_KEPT { MAX_KEPT_BYTES } else { MAX_KEPT_BYTES / 1024 };
-            known.insert(output.clone(), if bytes <= limit { inputs.join(&b'\n') } else { Vec::new() });
+            known.insert(output.clone(), (bytes <= limit).then(|| inputs.join(&b'\n')));
         }
     });
     output

@@ -23,20 +23,10 @@ const KNOWN_HASH_LENGTH: usize = 6;
 const GUESSED_HASH_LENGTH: usize = 8;
 
 /// The endings of keys whose values are secret wherever else they are written.
-const SENSITIVE: [&str; 12] = [
-    "password",
-    "passwd",
-    "pass",
-    "passphrase",
-    "pwd",
-    "pin",
-    "token",
-    "secret",
-    "key",
-    "credential",
-    "credentials",
-    "auth",
-];
+const PASSWORDS: [&str; 5] = ["password", "passwd", "passphrase", "pwd", "token"];
+
+/// Those that say the same of a Secret's own key. Within a value, `key` and `existingSecret` often just name things.
+const KEYS: [&str; 7] = ["pass", "pin", "secret", "key", "credential", "credentials", "auth"];
 
 /// Who put a value in its Secret.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -103,10 +93,11 @@ impl Index {
 
     pub fn add_data(&mut self, data: &SecretData, maker: Maker) {
         for (key, bytes) in &data.0 {
-            if self.add(key, bytes, maker) {
+            if self.add(key, bytes, maker, ends_in(key, &PASSWORDS) || ends_in(key, &KEYS)) {
                 for (name, part) in embedded::parts(&String::from_utf8_lossy(bytes)) {
-                    if is_sensitive(&name) || part.len() >= TELLING_LENGTH {
-                        self.add(&name, part.as_bytes(), maker);
+                    let is_password = ends_in(&name, &PASSWORDS);
+                    if is_password || ends_in(&name, &KEYS) || part.len() >= TELLING_LENGTH {
+                        self.add(&name, part.as_bytes(), maker, is_password);
                     }
                 }
             }
@@ -114,7 +105,7 @@ impl Index {
     }
 
     /// Says whether the value is new.
-    fn add(&mut self, key: &str, bytes: &[u8], maker: Maker) -> bool {
+    fn add(&mut self, key: &str, bytes: &[u8], maker: Maker, is_sensitive: bool) -> bool {
         let text = String::from_utf8_lossy(bytes).trim().to_owned();
         if text.is_empty() || !self.seen.insert((key.to_owned(), bytes.to_vec(), maker)) {
             return false;
@@ -140,8 +131,8 @@ impl Index {
             let sum = adler2::adler32_slice(input).to_string();
             self.file(&sum, sum.len());
         }
-        let (is_sensitive, key) = (is_sensitive(key), key.to_ascii_lowercase());
-        self.entries.push(Entry { key, text: text.to_ascii_lowercase(), maker, is_sensitive });
+        let [key, text] = [key, &text].map(str::to_ascii_lowercase);
+        self.entries.push(Entry { key, text, maker, is_sensitive });
         true
     }
 
@@ -207,9 +198,9 @@ fn bit_of(head: &[u8]) -> (usize, u64) {
     (hash as usize / 64, 1 << (hash % 64))
 }
 
-fn is_sensitive(key: &str) -> bool {
+fn ends_in(key: &str, endings: &[&str]) -> bool {
     let key = key.to_ascii_lowercase();
-    SENSITIVE.iter().any(|ending| key.ends_with(ending))
+    endings.iter().any(|ending| key.ends_with(ending))
 }
 
 /// As `urlquery` writes it.

@@ -35,12 +35,14 @@ pub struct Knowledge {
 impl Knowledge {
     pub fn new(own: Index, shared: Arc<Index>, public: Public, derivations: &Derivations) -> Self {
         let mut known = Self { own, shared, public, harmless: BTreeSet::new() };
-        let inputs = derivations.iter().map(|(hash, input)| (hash, String::from_utf8_lossy(input)));
+        let inputs =
+            derivations.iter().map(|(hash, input)| (hash, input.as_deref().map(String::from_utf8_lossy)));
         let mut open: Vec<_> = inputs.collect();
-        // A hash of a secret's hash is a secret's too.
+        // A hash of a secret's hash is a secret's too, and one of an unknown input may be.
         while known.has_secrets() {
-            let (secret, rest): (Vec<_>, Vec<_>) =
-                open.into_iter().partition(|(_, input)| input.is_empty() || known.shows_secret(input, 0));
+            let (secret, rest): (Vec<_>, Vec<_>) = open
+                .into_iter()
+                .partition(|(_, input)| input.as_ref().is_none_or(|input| known.shows_secret(input, 0)));
             open = rest;
             if secret.is_empty() {
                 break;
@@ -48,7 +50,7 @@ impl Knowledge {
             secret.iter().for_each(|(hash, _)| known.own.add_hash(hash));
         }
         for (hash, input) in open {
-            if known.is_secret_data(&input) {
+            if input.is_some_and(|input| known.is_secret_data(&input)) {
                 known.own.add_whole_hash(hash);
             } else {
                 known.harmless.insert(hash.clone());

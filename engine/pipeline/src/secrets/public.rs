@@ -22,8 +22,8 @@ impl Public {
     }
 
     /// A provider echoes what it was given, which may be a secret, so only the rest of a status counts.
-    pub fn add_status(&mut self, status: &Value, spec: &Value) {
-        self.reported.push((status.clone(), spec.clone()));
+    pub fn add_status(&mut self, status: &Value, spec: Value) {
+        self.reported.push((status.clone(), spec));
     }
 
     pub fn knows(&self, entry: &Entry) -> bool {

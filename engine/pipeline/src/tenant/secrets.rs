@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use tenon_value::Object;
 
 use super::Tenant;
-use super::node::{Life, Node};
+use super::node::{Life, Node, Resource};
 use crate::Secrets;
 use crate::secrets::{Index, Knowledge, Maker, Public};
 
@@ -22,7 +22,7 @@ impl Tenant<'_> {
         own.search(self.world.context, Maker::Other);
         for given in self.world.observed {
             own.search(&given.object, Maker::Composition);
-            public.add_status(&given.object["status"]["atProvider"], &given.object["spec"]);
+            public.add_status(&given.object["status"]["atProvider"], given.object["spec"].clone());
         }
         let mut compositions = BTreeSet::new();
         self.root.walk(&mut |_, node| {
@@ -42,15 +42,20 @@ impl Tenant<'_> {
 }
 
 fn add_resources(node: &Node<'_>, own: &mut Index, public: &mut Public) {
-    for resource in node.resources.values() {
-        own.search(&resource.desired, Maker::Composition);
-        if let Life::Provided(provided) = &resource.life {
-            // An Object only passes on what the Composition wrote, or what its own status shows.
-            let is_object = provided.object.kind() == "Object";
-            let maker = if is_object { Maker::Composition } else { Maker::Other };
-            own.search(&provided.object, Maker::Composition);
+    for Resource { desired, life, .. } in node.resources.values() {
+        own.search(desired, Maker::Composition);
+        // What Crossplane adds to a name is made of a UID.
+        let suffix =
+            desired.name().rsplit('-').next().filter(|_| !desired.metadata()["generateName"].is_null());
+        suffix.into_iter().for_each(|suffix| public.add(suffix));
+        if let Life::Provided(provided) = life {
+            // The provider of a Secret that is written out, wrapped or not, only passes it on.
+            let manifest = desired["spec"]["forProvider"]["manifest"].as_map().unwrap_or(desired);
+            let has_data = manifest.contains_key("data") || manifest.contains_key("stringData");
+            let maker = if has_data { Maker::Composition } else { Maker::Other };
+            own.search(&provided.object, maker);
             provided.simulated.secret.iter().for_each(|secret| own.search(secret, maker));
-            public.add_status(&provided.object["status"]["atProvider"], &resource.desired["spec"]);
+            public.add_status(&provided.object["status"], desired.clone().into());
         }
     }
 }
