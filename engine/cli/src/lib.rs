@@ -3,6 +3,7 @@
 mod arguments;
 mod check;
 mod completions;
+mod diff;
 mod findings;
 mod inputs;
 mod modules;
@@ -34,6 +35,7 @@ enum Command {
     Check(Box<check::CheckCommand>),
     Test(Box<test::TestCommand>),
     Review(Box<review::ReviewCommand>),
+    Diff(Box<diff::DiffCommand>),
     Validate(validate::ValidateCommand),
     Serve(Box<serve::ServeCommand>),
     Schemas(schemas::SchemasCommand),
@@ -59,6 +61,7 @@ pub fn main() -> ExitCode {
         Command::Check(command) => command.run(),
         Command::Test(command) => command.run(),
         Command::Review(command) => command.run(),
+        Command::Diff(command) => command.run(),
         Command::Validate(command) => command.run(),
         Command::Serve(command) => command.run(),
         Command::Schemas(command) => command.run(),

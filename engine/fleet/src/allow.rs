@@ -1,6 +1,6 @@
 //! Findings that the user has accepted: by a flag, in `tenon.yaml`, or with a comment beside them.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use tenon_value::{Diagnostic, Location, closest};
 
@@ -33,6 +33,11 @@ impl Allowance {
     pub(crate) fn add_path(&mut self, path: &Path) -> std::io::Result<()> {
         self.paths.push(path.canonicalize()?);
         Ok(())
+    }
+
+    /// Narrows it to a path that the base of a change lacks, and so to no file.
+    pub(crate) fn add_absent_path(&mut self) {
+        self.paths.push(Component::ParentDir.as_os_str().into());
     }
 
     fn covers(&self, finding: &Diagnostic) -> bool {

@@ -15,6 +15,7 @@ use crate::documents::{File, read_inputs, without_errors};
 use crate::fleet::SetAside;
 use crate::schemas::SchemaPath;
 use crate::template_folders::TemplateFolders;
+use crate::testing::leave_out_tests;
 use crate::{LoadError, Sources, files, read_module};
 
 /// The largest object that etcd takes by default.
@@ -45,8 +46,9 @@ impl Bundle {
         let (mut catalog, mut warnings) = (Catalog::default(), Vec::new());
         let (schema_path, _) = SchemaPath::open(sources, &mut warnings)?;
         let mut files = read_inputs(&sources.paths, &schema_path)?;
+        leave_out_tests(&mut files, &sources.paths, &sources.tests);
         catalog.add(&files)?;
-        let folders = TemplateFolders::new(&sources.templates, &catalog);
+        let folders = TemplateFolders::new(sources, &catalog);
         let set_aside = SetAside::new(sources, &folders);
         files.retain(|file| set_aside.part_of(file).is_none());
         let files = without_errors(files)?;

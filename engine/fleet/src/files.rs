@@ -160,9 +160,14 @@ pub fn find(
 /// A file that a Composition in `folder` names. It must be inside the Composition's project or repository, so that
 /// a pull request cannot have CI read anything else. Outside both, the working directory or the folder is the bound.
 pub fn confine(folder: &Path, named: &str) -> Result<PathBuf, Diagnostic> {
+    confine_in(Path::new("."), folder, named)
+}
+
+/// Like [`confine`], with a folder that stands for the working directory.
+pub fn confine_in(working: &Path, folder: &Path, named: &str) -> Result<PathBuf, Diagnostic> {
     let (here, path) = (Path::new("."), folder.join(named));
     let real = |path: &Path| here.join(path).canonicalize().map_err(|error| unreadable(path, &error));
-    let (start, working) = (real(folder)?, real(here)?);
+    let (start, working) = (real(folder)?, real(working)?);
     let marked = |marker| start.ancestors().find(|above| above.join(marker).exists());
     let around = start.starts_with(&working).then_some(working.as_path());
     let root = marked(".git").or_else(|| marked(crate::Project::FILE)).or(around).unwrap_or(&start);

@@ -28,6 +28,7 @@ mod sources;
 mod template_folders;
 pub mod testing;
 mod tidy;
+mod tree;
 
 pub use allow::Allowance;
 pub use bundle::Bundle;
@@ -49,3 +50,4 @@ pub use report::Report;
 pub use shard::Shard;
 pub use sources::{ContextValue, Sources, Validation};
 pub use template_folders::read_template_folder;
+pub use tree::Tree;

@@ -15,6 +15,7 @@ use crate::kinds::{Kinds, Unchecked};
 use crate::report::Collector;
 use crate::schemas::SchemaPath;
 use crate::template_folders::TemplateFolders;
+use crate::testing::leave_out_tests;
 use crate::{LoadError, Project, Report, Sources};
 
 /// Checks every manifest among the paths. One that is also in `old` is checked as an update of that.
@@ -66,10 +67,11 @@ pub fn defined_kinds(sources: &Sources, mut each: impl FnMut(&Crd)) -> Result<()
 /// The files among the paths that are not templates or the like, and the definitions in them.
 fn read_with_kinds(sources: &Sources, path: &SchemaPath) -> Result<(Vec<File>, Catalog), LoadError> {
     let (mut files, mut catalog) = (read_files_beside(&sources.paths, path)?, Catalog::default());
+    leave_out_tests(&mut files, &sources.paths, &sources.tests);
     catalog.add_kinds(&files)?;
     // They matter only for their template folders, so two versions of one are no fault here.
     files.chunks(1).for_each(|file| _ = catalog.add_pipelines(file));
-    let set_aside = SetAside::new(sources, &TemplateFolders::new(&sources.templates, &catalog));
+    let set_aside = SetAside::new(sources, &TemplateFolders::new(sources, &catalog));
     files.retain(|file| set_aside.part_of(file).is_none());
     Ok((files, catalog))
 }

@@ -6,20 +6,25 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use tenon_value::{Diagnostic, Source};
 
-use crate::{LoadError, files};
+use crate::{LoadError, Tree, files};
 
 /// Each is read once.
 #[derive(Default)]
 pub struct NamedFiles(RwLock<BTreeMap<PathBuf, Result<Arc<Source>, Diagnostic>>>);
 
 impl NamedFiles {
-    pub fn read(&self, composition_folder: &Path, named: &str) -> Result<Arc<Source>, Diagnostic> {
+    pub fn read(
+        &self,
+        tree: &Tree,
+        composition_folder: &Path,
+        named: &str,
+    ) -> Result<Arc<Source>, Diagnostic> {
         let key = composition_folder.join(named);
         if let Some(known) = self.0.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
             return known.clone();
         }
         let read = || {
-            let path = files::confine(composition_folder, named)?;
+            let path = tree.confine(composition_folder, named)?;
             let text = files::read_text(&Path::new(".").join(&path)).map_err(LoadError::into_first)?;
             Ok(Source::new(files::display_name(&shortened(&path)), text))
         };

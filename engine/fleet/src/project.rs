@@ -5,7 +5,9 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use tenon_value::{Diagnostic, FileFormat, Origin, Source, Value, typed};
 
-use crate::{Allowance, LoadError, MissingSchemas, Sources, files};
+use crate::diff::ImmutableField;
+use crate::tree::Need;
+use crate::{Allowance, LoadError, MissingSchemas, Sources, Tree, files};
 
 const CODE: &str = "invalid-project";
 const FORMAT: FileFormat = FileFormat { name: "project file", code: CODE, version: Project::VERSION };
@@ -16,6 +18,7 @@ pub struct Project {
     folder: PathBuf,
     settings: Settings,
     allow: Vec<Allowance>,
+    immutable_fields: Vec<ImmutableField>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -37,6 +40,7 @@ struct Settings {
     missing_schemas: Option<MissingSchemas>,
     /// Each is a code or an [`Allowed`], so [`read_allowance`] reads them.
     allow: Vec<IgnoredAny>,
+    immutable_fields: BTreeMap<String, Vec<String>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -61,30 +65,39 @@ impl Project {
 
     /// The project in the working directory or the nearest folder above it.
     pub fn nearest() -> Result<Option<Self>, LoadError> {
+        Self::nearest_in(&Tree::default())
+    }
+
+    /// The work tree says which project that is, so that a new one is not compared with one further up.
+    pub(crate) fn nearest_in(tree: &Tree) -> Result<Option<Self>, LoadError> {
         let here = std::env::current_dir()
             .map_err(|error| LoadError::Unusable(files::unreadable(Path::new("."), &error)))?;
         let levels_up = here.ancestors().position(|folder| folder.join(Self::FILE).is_file());
-        levels_up
-            .map(|levels| Self::open(&std::iter::repeat_n("..", levels).collect::<PathBuf>()))
-            .transpose()
+        levels_up.map_or(Ok(None), |levels| Self::at_in(tree, &PathBuf::from_iter(vec![".."; levels])))
     }
 
     /// The project that a path names, as its file or as the folder that holds it.
     pub fn at(path: &Path) -> Result<Option<Self>, LoadError> {
-        let folder = if path.ends_with(Self::FILE) { path.parent().unwrap_or(path) } else { path };
-        folder.join(Self::FILE).is_file().then(|| Self::open(folder)).transpose()
+        Self::at_in(&Tree::default(), path)
     }
 
-    fn open(folder: &Path) -> Result<Self, LoadError> {
-        let path = folder.join(Self::FILE);
-        let source = Source::new(files::display_name(&path), files::read_text(&path)?);
+    pub(crate) fn at_in(tree: &Tree, path: &Path) -> Result<Option<Self>, LoadError> {
+        let folder = if path.ends_with(Self::FILE) { path.parent().unwrap_or(path) } else { path };
+        let file = tree.locate(&folder.join(Self::FILE), Need::Itself).filter(|file| file.is_file());
+        file.map(|file| Self::open(tree, folder, &file)).transpose()
+    }
+
+    fn open(tree: &Tree, folder: &Path, file: &Path) -> Result<Self, LoadError> {
+        let source = Source::new(files::display_name(file), files::read_text(file)?);
         let (value, origin) = FORMAT.read(&source)?;
-        let settings = typed::from_value(&value)
+        let settings: Settings = typed::from_value(&value)
             .map_err(|error| error.into_diagnostic(CODE, "project file", Some(&origin)))?;
         let allow = value["allow"].items().iter().enumerate().map(|(index, item)| {
-            read_allowance(item, folder, &origin.child(&tenon_value::Path::of(&["allow"]).index(index)))
+            read_allowance(item, tree, folder, &origin.child(&tenon_value::Path::of(&["allow"]).index(index)))
         });
-        Ok(Self { folder: folder.to_owned(), settings, allow: allow.collect::<Result<_, _>>()? })
+        let allow = allow.collect::<Result<_, _>>()?;
+        let immutable_fields = read_immutable_fields(&settings.immutable_fields, &origin)?;
+        Ok(Self { folder: folder.to_owned(), settings, allow, immutable_fields })
     }
 
     /// The folder that holds its file; empty for the working directory.
@@ -121,11 +134,14 @@ impl Project {
         sources.add_lock_in(&self.folder);
         sources.missing_schemas = sources.missing_schemas.or(self.settings.missing_schemas);
         sources.allow.extend_from_slice(&self.allow);
+        sources.immutable_fields.extend_from_slice(&self.immutable_fields);
     }
 
     /// Adds what steps may use. What is already there comes later, and so wins.
     pub(crate) fn add_surroundings(&self, sources: &mut Sources) {
         sources.tests.extend(self.tests());
+        // The base of a change may have the folder though the work tree does not.
+        sources.tests.extend(self.settings.tests.is_none().then(|| self.folder.join(Self::TESTS)));
         sources.required.splice(..0, self.resolve(&self.settings.required_resources));
         sources.fixtures.splice(..0, self.resolve(&self.settings.fixtures));
         sources.credentials.splice(..0, self.resolve(&self.settings.function_credentials));
@@ -139,6 +155,10 @@ impl Project {
         self.resolve(xrds).chain(self.resolve(functions)).chain(self.resolve_or_all(compositions))
     }
 
+    pub(crate) fn definitions_in(&self, tree: &Tree) -> Vec<PathBuf> {
+        tree.locate_named(&Vec::from_iter(self.definitions()), Need::Inputs)
+    }
+
     fn resolve(&self, paths: &[PathBuf]) -> impl Iterator<Item = PathBuf> {
         paths.iter().map(|path| self.folder.join(path))
     }
@@ -148,7 +168,27 @@ impl Project {
     }
 }
 
-fn read_allowance(item: &Value, folder: &Path, origin: &Origin) -> Result<Allowance, Diagnostic> {
+fn read_immutable_fields(
+    by_kind: &BTreeMap<String, Vec<String>>,
+    origin: &Origin,
+) -> Result<Vec<ImmutableField>, Diagnostic> {
+    let mut fields = Vec::new();
+    for (kind, paths) in by_kind {
+        let at = tenon_value::Path::of(&["immutableFields", kind]);
+        for (index, path) in paths.iter().enumerate() {
+            let field = ImmutableField::new(kind, path);
+            fields.push(field.map_err(|error| error.at(origin.child(&at.index(index)).field(&[])))?);
+        }
+    }
+    Ok(fields)
+}
+
+fn read_allowance(
+    item: &Value,
+    tree: &Tree,
+    folder: &Path,
+    origin: &Origin,
+) -> Result<Allowance, Diagnostic> {
     let allowed = match item {
         Value::String(code) => Allowed { code, ..Allowed::default() },
         _ => typed::from_value(item)
@@ -156,6 +196,10 @@ fn read_allowance(item: &Value, folder: &Path, origin: &Origin) -> Result<Allowa
     };
     let mut allowance = Allowance::new(allowed.code).map_err(|error| error.at(origin.field(&["code"])))?;
     for path in allowed.paths.iter().map(|path| folder.join(path)) {
+        let Some(path) = tree.locate(&path, Need::Itself) else {
+            allowance.add_absent_path();
+            continue;
+        };
         allowance
             .add_path(&path)
             .map_err(|error| files::unreadable(&path, &error).at(origin.field(&["paths"])))?;

@@ -5,7 +5,9 @@ use tenon_pipeline::Reach;
 use tenon_registry::Lock;
 use tenon_value::{Map, Source, Value, yaml};
 
-use crate::{Allowance, LoadError, MissingSchemas, ModuleSettings, Project, Shard, files};
+use crate::diff::ImmutableField;
+use crate::tree::Need;
+use crate::{Allowance, LoadError, MissingSchemas, ModuleSettings, Project, Shard, Tree, files};
 
 /// Where everything that a render needs is. Each path is a file, a folder, or `-` for standard input.
 #[derive(Clone, Debug, Default)]
@@ -51,6 +53,10 @@ pub struct Sources {
     pub shard: Option<Shard>,
     /// How the modules of `Wasm` steps are kept and run.
     pub modules: ModuleSettings,
+    /// The fields that cannot change in place, besides those that tenon knows.
+    pub immutable_fields: Vec<ImmutableField>,
+    /// Where the paths lead. Set it before [`Self::add_paths`], and load a base with [`crate::Fleet::load_base`].
+    pub tree: Tree,
 }
 
 /// What becomes of an object that the API server would refuse.
@@ -80,11 +86,12 @@ impl Sources {
     /// Paths that name no project are checked as the nearest one says.
     pub fn add_paths(&mut self, paths: &[PathBuf]) -> Result<bool, LoadError> {
         if paths.is_empty() {
-            return Ok(Project::nearest()?.map(|project| project.add_to(self)).is_some());
+            let added = Project::nearest_in(&self.tree)?.map(|project| project.add_to(self));
+            return Ok(added.is_some() || self.tree.is_base());
         }
         let mut names_project = false;
         for path in paths {
-            match Project::at(path)? {
+            match Project::at_in(&self.tree, path)? {
                 Some(project) => {
                     project.add_to(self);
                     names_project = true;
@@ -96,7 +103,7 @@ impl Sources {
             }
         }
         if !names_project && self.validation != Validation::Off {
-            match Project::nearest()? {
+            match Project::nearest_in(&self.tree)? {
                 Some(project) => project.add_checks(self),
                 None => self.add_lock_in(Path::new("")),
             }
@@ -105,7 +112,35 @@ impl Sources {
     }
 
     pub(crate) fn add_lock_in(&mut self, folder: &Path) {
-        self.locks.extend(Some(folder.join(Lock::FILE)).filter(|lock| lock.exists()));
+        let lock = self.tree.locate(&folder.join(Lock::FILE), Need::Schemas);
+        self.locks.extend(lock.filter(|lock| lock.exists()));
+    }
+
+    /// Makes each path lead into the tree, and drops those that it lacks.
+    pub(crate) fn locate(&mut self) {
+        let tree = &self.tree;
+        // Schemas come first, or a project's folder would bring a copy of every CRD in it.
+        let lists = [
+            (&mut self.schemas, Need::Schemas),
+            (&mut self.paths, Need::Inputs),
+            (&mut self.xrds, Need::Inputs),
+            (&mut self.observed, Need::Surroundings),
+            (&mut self.required, Need::Surroundings),
+            (&mut self.fixtures, Need::Surroundings),
+            (&mut self.credentials, Need::Surroundings),
+            (&mut self.required_schemas, Need::Surroundings),
+        ];
+        for (paths, need) in lists {
+            *paths = tree.locate_named(paths, need);
+        }
+        let relocate =
+            |path: &mut PathBuf, need| tree.locate(path, need).map(|found| *path = found).is_some();
+        self.tests.retain_mut(|folder| relocate(folder, Need::Itself));
+        self.templates.retain(|_, folder| relocate(folder, Need::Templates));
+        self.context.retain(|_, value| match value {
+            ContextValue::File(path) => relocate(path, Need::Surroundings),
+            ContextValue::Text(_) => true,
+        });
     }
 
     pub(crate) fn read_context(&self) -> Result<Map, LoadError> {

@@ -11,7 +11,8 @@ use tenon_value::{Diagnostic, Severity, Source, Str};
 
 use crate::catalog::Catalog;
 use crate::named_files::NamedFiles;
-use crate::{LoadError, files};
+use crate::tree::Need;
+use crate::{LoadError, Sources, Tree, files};
 
 const CODE: &str = "template-folder";
 
@@ -55,10 +56,12 @@ pub struct TemplateFolders {
     dir_paths: BTreeMap<String, BTreeSet<String>>,
     loaded: BTreeMap<PathBuf, OnceLock<Loaded>>,
     files: NamedFiles,
+    tree: Tree,
 }
 
 impl TemplateFolders {
-    pub fn new(given: &BTreeMap<String, PathBuf>, catalog: &Catalog) -> Self {
+    pub fn new(sources: &Sources, catalog: &Catalog) -> Self {
+        let given = &sources.templates;
         let steps = || {
             let compositions = catalog
                 .compositions
@@ -72,6 +75,7 @@ impl TemplateFolders {
             dir_paths: BTreeMap::new(),
             loaded: BTreeMap::new(),
             files: NamedFiles::default(),
+            tree: sources.tree.clone(),
         };
         for (step, _) in steps() {
             folders
@@ -110,6 +114,10 @@ impl TemplateFolders {
         })
     }
 
+    pub fn tree(&self) -> &Tree {
+        &self.tree
+    }
+
     pub fn has_folder_for(&self, function: &str) -> bool {
         self.given.contains_key(function)
     }
@@ -124,7 +132,8 @@ impl TemplateFolders {
             // The image's root is taken to be the Composition's folder, or else the working directory.
             let relative = dir_path.trim_start_matches('/');
             return [composition_folder.join(relative), dir_path.into(), relative.into()]
-                .into_iter()
+                .iter()
+                .filter_map(|folder| self.tree.locate(folder, Need::Templates))
                 .find(|folder| folder.exists());
         };
         // The given folder may stand for the image's root, or for any folder on the way down to `dirPath`.
@@ -196,7 +205,7 @@ impl TemplateFiles for StepFiles<'_> {
     }
 
     fn module_file(&self, path: &str) -> Result<PathBuf, Diagnostic> {
-        files::confine(self.composition_folder, path)
+        self.folders.tree.confine(self.composition_folder, path)
     }
 
     fn default_folder(&self) -> Option<Loaded> {
@@ -204,7 +213,7 @@ impl TemplateFiles for StepFiles<'_> {
     }
 
     fn file(&self, path: &str) -> Result<Arc<Source>, Diagnostic> {
-        self.folders.files.read(self.composition_folder, path)
+        self.folders.files.read(&self.folders.tree, self.composition_folder, path)
     }
 
     fn folder_name(&self) -> Str {

@@ -46,6 +46,12 @@ impl Source {
         })
     }
 
+    /// The same text under another name.
+    pub fn renamed(&self, name: impl Into<String>) -> Arc<Self> {
+        let (text, secrets) = (self.text.clone(), self.secrets.clone());
+        Arc::new(Self { name: name.into(), text, secrets, lines: Lines::default(), ..*self })
+    }
+
     /// What messages call it; usually a path.
     pub fn name(&self) -> &str {
         &self.name

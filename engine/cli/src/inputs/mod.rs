@@ -106,6 +106,11 @@ impl Inputs {
         validation: Validation,
         verb: Verb,
     ) -> Result<Sources, LoadError> {
+        with_paths(self.flags(validation), paths, verb)
+    }
+
+    /// What the flags say, with no paths yet.
+    pub fn flags(&self, validation: Validation) -> Sources {
         let mut sources = self.checks.sources(validation);
         sources.reach.nested = !self.no_nested;
         sources.fixtures.clone_from(&self.fixtures);
@@ -133,8 +138,7 @@ impl Inputs {
                 .flat_map(Pairs::iter)
                 .map(|(key, text)| (key.clone(), ContextValue::Text(text.clone()))),
         );
-
-        with_paths(sources, paths, verb)
+        sources
     }
 }
 

@@ -54,17 +54,18 @@ impl Fleet {
     ) -> Result<Self, LoadError> {
         let (schema_path, on_schema_path) = SchemaPath::open(sources, diagnostics)?;
         let mut files = read_inputs(&sources.paths, &schema_path)?;
-        leave_out_tests(&mut files, sources);
+        leave_out_tests(&mut files, &sources.paths, &sources.tests);
         let sources = &mut sources.clone();
         let (mut catalog, mut definition_files) = load_catalog(sources, &files, &schema_path)?;
         catalog.borrow_kinds(&on_schema_path)?;
         // One Composition of a project is checked as it would be with the rest.
         if needs == Needs::MembersOrDefinitions
             && catalog.lacks_xrds()
-            && let Some(project) = Project::nearest()?
+            && let Some(project) = Project::nearest_in(&sources.tree)?
         {
             project.add_surroundings(sources);
-            catalog.borrow_kinds(&read_inputs(&Vec::from_iter(project.definitions()), &schema_path)?)?;
+            sources.locate();
+            catalog.borrow_kinds(&read_inputs(&project.definitions_in(&sources.tree), &schema_path)?)?;
         }
         let folders = template_folders(sources, &catalog, diagnostics)?;
 
@@ -152,10 +153,13 @@ fn load_catalog(
     }
     catalog.add(files)?;
     if catalog.compositions.is_empty()
-        && let Some(project) = Project::nearest()?
+        && let Some(project) = Project::nearest_in(&sources.tree)?
     {
         project.add_surroundings(sources);
-        let mut lent = read_inputs(&Vec::from_iter(project.definitions()), schemas)?;
+        sources.locate();
+        let definitions = project.definitions_in(&sources.tree);
+        let mut lent = read_inputs(&definitions, schemas)?;
+        leave_out_tests(&mut lent, &definitions, &sources.tests);
         lent.iter_mut().for_each(|file| file.found.is_named = false);
         catalog.add(&lent)?;
         definition_files.extend(lent);
@@ -176,7 +180,7 @@ fn template_folders(
     for folder in sources.templates.values() {
         std::fs::read_dir(folder).map_err(|error| LoadError::Unusable(files::unreadable(folder, &error)))?;
     }
-    let folders = TemplateFolders::new(&sources.templates, catalog);
+    let folders = TemplateFolders::new(sources, catalog);
     diagnostics.extend(folders.uncalled(sources.templates.keys().chain(sources.addresses.keys())));
     Ok(folders)
 }

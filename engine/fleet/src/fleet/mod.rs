@@ -1,5 +1,6 @@
 //! All claims and XRs of a run, with everything that is needed to render them.
 
+mod base;
 mod check;
 mod control_plane;
 mod coverage;

@@ -5,7 +5,7 @@ mod root;
 mod scan;
 mod stamp;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use elsa::sync::FrozenMap;
@@ -36,7 +36,7 @@ impl SchemaPath {
         let (mut opened, mut at_once) = (Self::default(), Vec::new());
         for path in sources.schemas.iter().rev() {
             let defines_nothing = if path.is_file() || path.is_dir() {
-                opened.add(path, &mut at_once)?.is_empty()
+                opened.add(path, sources.tree.twin_of(path), &mut at_once)?.is_empty()
             } else {
                 let piped = read_whole(std::slice::from_ref(path))?;
                 let defines_kind = piped.iter().flat_map(File::manifests).any(Definition::is_of_a_kind);
@@ -50,14 +50,19 @@ impl SchemaPath {
         }
         for lock in sources.locks.iter().filter(|_| sources.validation != Validation::Off) {
             for folder in Lock::read(lock)?.folders().map_err(LoadError::Unusable)? {
-                opened.add(&folder, &mut at_once)?;
+                opened.add(&folder, None, &mut at_once)?;
             }
         }
         Ok((opened, at_once))
     }
 
-    fn add(&mut self, path: &Path, at_once: &mut Vec<File>) -> Result<&Root, LoadError> {
-        let root = Root::open(path)?;
+    fn add(
+        &mut self,
+        path: &Path,
+        twin: Option<PathBuf>,
+        at_once: &mut Vec<File>,
+    ) -> Result<&Root, LoadError> {
+        let root = twin.map_or_else(|| Root::open(path), |twin| Root::open_copy(path, &twin))?;
         at_once.extend(read_whole(&Vec::from_iter(root.xrd_files()))?);
         self.roots.push(root);
         Ok(&self.roots[self.roots.len() - 1])
@@ -91,6 +96,11 @@ impl SchemaPath {
         let indexes = self.roots.iter().filter_map(|root| root.sweep().ok());
         indexes.flat_map(|index| index.in_group(group)).map(|entry| entry.kind).collect()
     }
+}
+
+/// The files at or below a path that hold only CRDs, as far as its index knows.
+pub fn crd_files(path: &Path) -> HashSet<PathBuf> {
+    Root::open(path).map(|root| root.crd_files()).unwrap_or_default()
 }
 
 fn read_whole(paths: &[PathBuf]) -> Result<Vec<File>, LoadError> {

@@ -1,5 +1,6 @@
 //! One file or folder of the schema path.
 
+use std::collections::HashSet;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -36,6 +37,21 @@ impl Root {
             outdated => (renew(path, &identity, outdated.as_ref())?, OnceLock::from(None)),
         };
         Ok(Self { path: path.to_owned(), identity, index, swept })
+    }
+
+    /// A passing copy of `twin`. The files that are links to the twin's are not read, and no index is kept.
+    pub fn open_copy(path: &Path, twin: &Path) -> Result<Self, LoadError> {
+        let identity =
+            path.canonicalize().map_err(|error| LoadError::Unusable(files::unreadable(path, &error)))?;
+        let earlier = twin.canonicalize().ok().and_then(|twin| Index::read(&Index::file_for(&twin)?));
+        Ok(Self { path: path.to_owned(), identity, index: scan(path, earlier.as_ref())?, swept: None.into() })
+    }
+
+    pub fn crd_files(&self) -> HashSet<PathBuf> {
+        let others: HashSet<_> = self.other_files().collect();
+        let paths =
+            self.index.entries().map(|entry| entry.path).filter(|path| !others.contains(path.as_path()));
+        paths.map(|path| below(&self.path, &path)).collect()
     }
 
     pub fn is_empty(&self) -> bool {
