@@ -10,6 +10,7 @@ use tenon_value::{Diagnostic, Location, Manifest, Object, Origin, Path, Source, 
 use crate::files::{self, Found};
 use crate::output_dir::is_output;
 use crate::schemas::SchemaPath;
+use crate::testing::is_test_file;
 use crate::{Bundle, LoadError};
 
 /// More errors in one file say only that it is not YAML.
@@ -85,7 +86,12 @@ pub fn read_manifests(paths: &[PathBuf], all_secret: bool) -> Result<Vec<Manifes
         errors.extend(file.errors);
         for document in file.documents {
             manifests.extend(document.manifests);
-            errors.extend(document.strays.iter().map(|(_, origin)| not_an_object(origin)));
+            // Tests may lie beside the resources that they use.
+            let is_test = |origin: &Origin| {
+                !file.found.is_named && is_test_file(&file.found.path, origin.source().text())
+            };
+            let strays = document.strays.iter().filter(|(_, origin)| !is_test(origin));
+            errors.extend(strays.map(|(_, origin)| not_an_object(origin)));
         }
     }
     if errors.is_empty() { Ok(manifests) } else { Err(LoadError::Invalid(errors)) }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::documents::File;
-use crate::{LoadError, Project, Sources, files};
+use crate::{LoadError, Project, files};
 
 /// Whether a file holds tests. It goes by the keys at the start of its lines, since it may not be valid YAML.
 pub fn is_test_file(path: &Path, text: &str) -> bool {
@@ -15,21 +15,21 @@ pub fn is_test_file(path: &Path, text: &str) -> bool {
     (is_named_so || has_tests) && !keys.contains(&"kind")
 }
 
-/// Drops what only tests use: all in a folder of tests, unless a path to render leads into that folder.
+/// Drops what only tests use: all in a folder of tests, unless one of the files' `paths` leads into that folder.
 ///
 /// A folder with no test file in it is like any other, whatever its name.
-pub fn leave_out_tests(files: &mut Vec<File>, sources: &Sources) {
+pub fn leave_out_tests(files: &mut Vec<File>, paths: &[PathBuf], tests: &[PathBuf]) {
     let holds_tests = |file: &File| {
         file.manifests().next().is_none()
             && file.found.path.is_file()
             && files::read_text(&file.found.path).is_ok_and(|text| is_test_file(&file.found.path, &text))
     };
-    for folder in sources.tests.iter().filter_map(|folder| folder.canonicalize().ok()) {
+    for folder in tests.iter().filter_map(|folder| folder.canonicalize().ok()) {
         let is_inside = |file: &File| file.found.identity.starts_with(&folder);
         if !files.iter().any(|file| is_inside(file) && holds_tests(file)) {
             continue;
         }
-        let paths = sources.paths.iter().filter_map(|path| path.canonicalize().ok());
+        let paths = paths.iter().filter_map(|path| path.canonicalize().ok());
         let wanted: Vec<_> = paths.filter(|path| path.starts_with(&folder)).collect();
         let is_wanted = |file: &File| wanted.iter().any(|path| file.found.identity.starts_with(path));
         files.retain(|file| !is_inside(file) || (is_wanted(file) && !holds_tests(file)));

@@ -22,7 +22,7 @@ use rayon::prelude::*;
 use tenon_value::Diagnostic;
 
 pub use change::{Change, ChangeKind, group};
-pub(crate) use discover::leave_out_tests;
+pub(crate) use discover::{is_test_file, leave_out_tests};
 pub use discover::{project_around, projects_below};
 pub use layout::Layout;
 
