@@ -77,7 +77,7 @@ pub struct Suite {
 
 enum Compiled {
     Jinja(Box<jinja::Suite>),
-    Go(go::Suite),
+    Go(Box<go::Suite>),
 }
 
 impl Suite {
@@ -88,7 +88,7 @@ impl Suite {
         let spans = ranges.map(|range| Span::new(range.start, range.end)).collect();
         let compiled = match dialect {
             Dialect::Jinja => Compiled::Jinja(Box::new(jinja::Suite::compile(sources)?)),
-            Dialect::Go => Compiled::Go(go::Suite::compile(sources)?),
+            Dialect::Go => Compiled::Go(Box::new(go::Suite::compile(sources)?)),
         };
         let skeletons =
             |piece: &Piece| (piece.role == Role::Yaml).then(|| Skeletons::for_template(piece.text.len()));
