@@ -226,9 +226,11 @@ fn a_faulty_test_is_refused_with_its_position_and_keeps_its_snapshot() {
         says(&project, "test --update", 1, &[&format!("tests/t.test.yaml{position}"), message, "2 passed"]);
         assert_eq!(snapshots(&project), before);
     }
-    for (text, message) in
-        [("tests: []", "must say `version: 1`"), ("version: 2\ntests: []", "upgrade tenon")]
-    {
+    for (text, message) in [
+        ("tests: []", "must say `version: 1`"),
+        ("version: 2\ntests: []", "upgrade tenon"),
+        ("version: 1\ntest: []", "did you mean `tests`?"),
+    ] {
         project.write("tests/plain.yaml", text);
         says(&project, "test", 1, &["tests/plain.yaml", message]);
     }
@@ -262,6 +264,14 @@ fn other_commands_pass_over_what_only_tests_use() {
     std::fs::remove_file(project.path("tests/broken.test.yaml")).unwrap();
     std::fs::remove_file(project.path("tests/b.yaml")).unwrap();
     says(&project, "render --observed-resources tests", 0, &["name: old"]);
+}
+
+#[test]
+fn tests_may_lie_beside_the_claims() {
+    let project = project(["a"]);
+    project.write("tenon.yaml", "version: 1\ntests: [.]");
+    project.write("claims/a.test.yaml", "version: 1\ntests: [{name: one, claim: a}]");
+    says(&project, "test --update", 0, &["2 written"]);
 }
 
 #[test]

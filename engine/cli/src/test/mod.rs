@@ -5,6 +5,7 @@ pub mod diff;
 mod junit;
 pub mod suites;
 pub mod summary;
+mod targets;
 
 use std::path::PathBuf;
 

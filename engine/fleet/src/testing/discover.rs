@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use tenon_value::closest;
+
 use crate::documents::File;
 use crate::{LoadError, Project, files};
 
@@ -10,9 +12,10 @@ pub fn is_test_file(path: &Path, text: &str) -> bool {
     let starts = text.lines().filter(|line| line.starts_with(char::is_alphabetic));
     let keys: Vec<_> = starts.filter_map(|line| Some(line.split_once(':')?.0.trim_end())).collect();
     let is_named_so = path.file_stem().is_some_and(|stem| stem.as_encoded_bytes().ends_with(b".test"));
-    // Other tools' files have `tests` too, but beside keys of their own.
-    let has_tests = keys.contains(&"tests") && (keys.len() == 1 || keys.contains(&"version"));
-    (is_named_so || has_tests) && !keys.contains(&"kind")
+    // Other tools' files have `tests` too, but beside keys of their own. A misspelt key must not hide a file.
+    let has_tests =
+        keys == ["tests"] || (keys.contains(&"version") && closest("tests", keys.iter().copied()).is_some());
+    (is_named_so || has_tests) && !keys.contains(&"kind") && !path.ends_with(Project::FILE)
 }
 
 /// Drops what only tests use: all in a folder of tests, unless one of the files' `paths` leads into that folder.
