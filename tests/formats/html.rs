@@ -3,7 +3,7 @@
 use tenon_value::{Value, map};
 
 use crate::browser::{Browser, ENTER, TAB};
-use crate::fleets::{HOSTILE, hostile, routine};
+use crate::fleets::{HOSTILE, Sides, hostile, routine, stack};
 
 #[test]
 fn the_page_works_in_chromium() {
@@ -15,6 +15,8 @@ fn the_page_works_in_chromium() {
     browser.open(&page);
     the_keyboard_is_enough(&browser);
     assert_eq!(browser.console(), []);
+
+    a_long_table_is_cut_but_searched_whole(&browser);
 
     browser.open(&hostile().report("html", &[]));
     hostile_text_stays_text(&browser);
@@ -70,6 +72,16 @@ fn the_keyboard_is_enough(browser: &Browser) {
     browser.press(&[TAB, "team-1", ENTER, TAB, TAB, TAB, TAB, TAB, ENTER]);
     assert_eq!(browser.texts("#chosen"), ["team-11/main"]);
     assert_eq!(browser.texts("figure").len(), 1);
+}
+
+fn a_long_table_is_cut_but_searched_whole(browser: &Browser) {
+    let sides = Sides::of(|_| (0..210).map(|number| (format!("t{number:03}"), stack([]))).collect());
+    browser.open(&sides.report("html", &[]));
+    assert_eq!(browser.texts("h1"), ["No changes in 210 tenants"]);
+    assert_eq!(browser.texts("tbody th").len(), 200);
+    assert!(browser.texts("#shown")[0].ends_with("210 of 210 tenants (the first 200 are listed)"));
+    browser.press(&[TAB, "t209"]);
+    assert_eq!(browser.texts("tbody th"), ["t209/main"]);
 }
 
 fn hostile_text_stays_text(browser: &Browser) {

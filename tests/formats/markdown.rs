@@ -5,7 +5,7 @@ use std::process::Command;
 use tenon_value::map;
 
 use crate::fleets::{Sides, awkward, hostile, part, routine, stack};
-use crate::support::{folder_with, run};
+use crate::support::{folder_with, run, tenon};
 
 fn as_html(markdown: &str) -> String {
     let folder = folder_with([("comment.md", markdown)]);
@@ -52,6 +52,17 @@ fn any_limit_is_kept_and_what_is_left_out_is_said() {
         assert!(headings(&whole).starts_with(&headings(&short)), "{limit}: {short}");
         assert!(outside_code(&as_html(&short)).contains("did not see live state"), "{limit}: {short}");
     }
+}
+
+#[test]
+fn a_base_with_a_long_name_does_not_break_the_least_limit() {
+    let (sides, base) = (awkward(), "\u{7f}".repeat(200));
+    let root = sides.0.path();
+    std::fs::rename(root.join("old"), root.join(&base)).unwrap();
+    let flags = ["--base-dir", &format!("../{base}"), "--format", "markdown", "--max-length", "1000"];
+    let comment = run(tenon(&root.join("new")).args(["diff", "."]).args(flags)).stdout;
+    assert!(comment.len() <= 1000 && comment.contains("102 resources deleted"), "{comment}");
+    assert!(comment.contains("Left out to fit: all entries"), "{comment}");
 }
 
 #[test]

@@ -11,7 +11,7 @@ use tenon_fleet::diff::Entry;
 use super::Report;
 use super::outline::{Outline, Point, Room};
 use super::phrase::{Excerpt, Phrase, Role, Sign, counted, number};
-use super::summary::{Verdict, names_of, tally};
+use super::summary::{CAVEAT, Verdict, names_of, tally};
 use super::values;
 
 const BRIEF: Room = Room { points: 3, names: 2, lines: 0 };
@@ -33,7 +33,8 @@ pub fn write(report: &Report<'_>) -> String {
         notes: report.notes.len(),
     };
     let Some(room) = report.max_length.checked_sub(head.len() + all.notice().len() + foot.len()) else {
-        return last_resort(report);
+        // It takes a base with a very long name. This fits the least limit that the command accepts.
+        return format!("{head}> Left out to fit: all entries.\n\n{CAVEAT}\n");
     };
     let mut space = Space { room, shortened: 0 };
     let entries_from = |first: usize| {
@@ -106,17 +107,6 @@ impl Omissions {
             list => format!("> Left out to fit: {list}. The HTML and JSON reports have more.\n\n"),
         }
     }
-}
-
-/// For a limit that not even the counts fit in.
-fn last_resort(report: &Report<'_>) -> String {
-    let headline = report.headline();
-    let forms = [
-        format!("**{headline}**\n\nLeft out to fit: all details. Live state was not seen.\n"),
-        format!("{headline} (details left out)\n"),
-        format!("{}\n", report.verdict().name()),
-    ];
-    forms.into_iter().find(|form| form.len() <= report.max_length).unwrap_or_default()
 }
 
 fn head(report: &Report<'_>) -> String {

@@ -37,7 +37,7 @@ pub struct Report<'a> {
     /// About the files of the new side that could not be loaded.
     pub errors: &'a [Diagnostic],
     pub notes: &'a [String],
-    /// The most bytes that Markdown may take.
+    /// The most bytes that Markdown may take: at least 1,000.
     pub max_length: usize,
 }
 

@@ -58,14 +58,19 @@ impl Outline {
         let (who, tenants) = match entry.tenants[..] {
             [only] => {
                 let tenant = &review.tenants[only];
-                (name(&tenant.name), name(&tenant.kind).words(" in ").quote(Role::Name, &tenant.file))
+                let place = Phrase::of("Defined in ")
+                    .then(name(&tenant.file))
+                    .words(", of kind ")
+                    .then(name(&tenant.kind));
+                (name(&tenant.name), place)
             }
-            _ => (Phrase::of(counted(names.len(), "tenant")), Phrase::default().list(names, room.names)),
+            _ => {
+                (Phrase::of(counted(names.len(), "tenant")), Phrase::of("Tenants: ").list(names, room.names))
+            }
         };
         let rest = (!left_out.is_empty())
             .then(|| Phrase::of(format!("Not shown: {}", self::gist(left_out.iter().flatten().copied()))));
-        let label = if entry.tenants.len() == 1 { "Tenant: " } else { "Tenants: " };
-        Self { heading: who.words(": ").then(gist), points, rest, tenants: Phrase::of(label).then(tenants) }
+        Self { heading: who.words(": ").then(gist), points, rest, tenants }
     }
 }
 

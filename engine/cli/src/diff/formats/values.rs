@@ -73,6 +73,8 @@ impl Sides<'_> {
 /// An error as a terminal would show it.
 pub fn diagnostic(diagnostic: &Diagnostic, most: usize) -> Excerpt {
     let text = anstream::adapter::strip_str(&report::render(diagnostic)).to_string();
+    // A second place is announced by what a CI runner would take for a command.
+    let text = text.replace(" ::: ", " --> ");
     shortened(text.lines().map(|line| (Sign::Same, clipped(line, 3 * LINE_CHARS))).collect(), most)
 }
 

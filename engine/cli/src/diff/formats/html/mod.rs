@@ -190,6 +190,10 @@ fn row(index: usize, tenant: &Tenant, figure: Option<usize>, kinds: &Kinds<'_>) 
 
 fn spell(phrase: &Phrase) -> String {
     phrase.spell(|role, text| match (role, escaped(text)) {
+        (Role::Prose, text) if text.matches('`').count() % 2 == 0 => {
+            let tags = ["", "<code>"].into_iter().chain(["</code>", "<code>"].into_iter().cycle());
+            tags.zip(text.split('`')).flat_map(<[_; 2]>::from).collect()
+        }
         (Role::Words | Role::Prose, text) => text,
         (Role::Name | Role::Field, text) => format!("<code>{text}</code>"),
         (Role::Old, text) => format!("<code class=\"deleted\">{text}</code>"),

@@ -5,6 +5,9 @@ const all = (selector, root = document) => Array.from(root.querySelectorAll(sele
 /** @type {(list?: string) => string[]} */
 const words = (list = "") => list.split(" ");
 
+// Laying out thousands of rows would make typing slow.
+const MOST_ROWS = 200;
+
 const form = /** @type {HTMLFormElement} */ (all("#filters")[0]);
 const search = /** @type {HTMLInputElement} */ (all("#tenant")[0]);
 const kind = /** @type {HTMLSelectElement} */ (all("#kind")[0]);
@@ -43,10 +46,12 @@ function filter() {
     article.hidden = own.length === 0 || points.every((point) => point.hidden);
     if (!article.hidden && !isWhole) for (const id of own) listed.add(id);
   }
-  for (const { row, id } of tenants) row.hidden = !listed.has(id);
+  let rows = 0;
+  for (const { row, id } of tenants) row.hidden = !listed.has(id) || ++rows > MOST_ROWS;
 
   const shown = entries.filter(({ article }) => !article.hidden).length;
-  all("#shown")[0].textContent = `${shown} of ${entries.length} entries, ${listed.size} of ${tenants.length} tenants`;
+  const counts = `${shown} of ${entries.length} entries, ${rows} of ${tenants.length} tenants`;
+  all("#shown")[0].textContent = rows > MOST_ROWS ? `${counts} (the first ${MOST_ROWS} are listed)` : counts;
   showGraph(tenants.find(({ row, link }) => link && !row.hidden));
 }
 
