@@ -16,6 +16,7 @@ mod shards;
 mod simulate;
 mod support;
 mod template_docs;
+mod testing;
 mod wasm;
 #[expect(dead_code, reason = "the rest is for the tests of the server")]
 mod wat_guests;
