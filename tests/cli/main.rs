@@ -6,6 +6,7 @@ mod codes;
 mod commands;
 mod converge;
 mod coverage;
+mod diff_base;
 mod masking;
 mod output_dir;
 mod progress;

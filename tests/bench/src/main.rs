@@ -1,6 +1,7 @@
 //! Benchmarks of tenon, and of any Crossplane function server. `docs/performance.md` has the method and the figures.
 
 mod cost;
+mod diff;
 mod fleet;
 mod flood;
 mod load;
@@ -32,6 +33,8 @@ enum Benchmark {
     Schemas(schemas::Schemas),
     /// How rendering grows with the fleet, and what an XR costs beside Crossplane's CLI.
     Fleet(fleet::Fleet),
+    /// A review of a change to a fleet, beside one converged render of it.
+    Diff(diff::Diff),
     /// A Template beside the same Composition as a GoTemplate, and the cost of a warm Wasm call.
     Steps(steps::Steps),
 }
@@ -44,6 +47,7 @@ async fn main() -> ExitCode {
         Benchmark::Flood(flood) => flood.run().await,
         Benchmark::Schemas(schemas) => schemas.run(),
         Benchmark::Fleet(fleet) => fleet.run().await,
+        Benchmark::Diff(diff) => diff.run(),
         Benchmark::Steps(steps) => steps.run().await,
     };
     outcome.map_or_else(

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use tenon_value::{Diagnostic, Map, Object, Path, Segment};
+use tenon_value::{Diagnostic, Map, Object, Path, Segment, Value};
 
 const SHIPPED: &str = include_str!("immutable.txt");
 
@@ -60,24 +60,38 @@ impl ImmutableFields {
     pub fn reason(&self, object: &Map, path: &Path) -> Option<String> {
         let kind = format!("{}.{}", object.kind(), object.group());
         let mut fields = self.0.get(kind.trim_end_matches('.'))?.iter();
-        let (_, reason) = fields.find(|(listed, _)| is_within(path.segments(), listed.segments()))?;
+        let whole = Value::from(object.clone());
+        let block = path.get(&whole).unwrap_or(&Value::Null);
+        let is_hit = |listed| rest_of(listed, path.segments()).is_some_and(|rest| holds(block, rest));
+        let (_, reason) = fields.find(|(listed, _)| is_hit(listed.segments()))?;
         Some((*reason).to_owned())
     }
 }
 
+/// What a listed path has beyond a changed one, unless they part.
+///
 /// A list on the way need not be named, since a block is a list in one version of a kind and an object in the next.
-fn is_within(changed: &[Segment], listed: &[Segment]) -> bool {
-    let (Some((step, changed_rest)), Some((wanted, listed_rest))) =
-        (changed.split_first(), listed.split_first())
-    else {
-        return listed.is_empty();
-    };
-    match (step, wanted) {
-        (_, Segment::Field(any)) if any.as_str() == "*" => is_within(changed_rest, listed_rest),
-        (Segment::Index(_), Segment::Field(_)) => is_within(changed_rest, listed),
-        (Segment::Field(name), Segment::Field(field)) if listed_rest.is_empty() => is_or_fills(name, field),
-        _ => step == wanted && is_within(changed_rest, listed_rest),
+fn rest_of<'l>(mut listed: &'l [Segment], changed: &[Segment]) -> Option<&'l [Segment]> {
+    for step in changed {
+        listed = match (step, listed) {
+            (_, []) => break,
+            (_, [Segment::Field(any), rest @ ..]) if any.as_str() == "*" => rest,
+            (Segment::Index(_), [Segment::Field(_), ..]) => listed,
+            (Segment::Field(name), [Segment::Field(field)]) if is_or_fills(name, field) => &[],
+            (_, [wanted, rest @ ..]) if step == wanted => rest,
+            _ => return None,
+        };
     }
+    Some(listed)
+}
+
+/// Whether a block that is new as a whole has a listed field in it.
+fn holds(block: &Value, listed: &[Segment]) -> bool {
+    let items = block.items().iter().enumerate().map(|(index, item)| (Segment::Index(index), item));
+    let fields = block.as_map().into_iter().flat_map(Map::iter);
+    let mut children = items.chain(fields.map(|(name, value)| (Segment::Field(name.clone()), value)));
+    listed.is_empty()
+        || children.any(|(step, child)| rest_of(listed, &[step]).is_some_and(|rest| holds(child, rest)))
 }
 
 /// `subnetIds` is filled in by `subnetIdRefs` or `subnetIdsRefs`, and by a selector of either name.
@@ -115,7 +129,7 @@ fn shipped() -> impl Iterator<Item = (ImmutableField, &'static str)> {
 mod tests {
     use std::io::Write;
 
-    use tenon_value::{Value, map};
+    use tenon_value::map;
 
     use super::*;
 
@@ -139,6 +153,17 @@ mod tests {
     }
 
     #[test]
+    fn a_new_block_counts_if_it_holds_a_listed_field() {
+        let counts = |block: &str| {
+            let start = "apiVersion: eks.aws.upbound.io/v1beta1\nkind: NodeGroup\nspec: {forProvider: {launchTemplate: ";
+            let object = tenon_value::yaml::parse(&format!("{start}{block}}}}}")).unwrap();
+            let path = Path::of(&["spec", "forProvider", "launchTemplate"]);
+            ImmutableFields::with(&[]).reason(object.as_map().unwrap(), &path).is_some()
+        };
+        assert!(counts("[{id: a, version: b}]") && !counts("[{version: b}]"));
+    }
+
+    #[test]
     fn every_shipped_field_is_in_its_crd() {
         fn has(schema: &Value, path: &[Segment]) -> bool {
             let schema = if schema["type"].text() == "array" { &schema["items"] } else { schema };
@@ -155,7 +180,8 @@ mod tests {
         }
         let (fields, mut checked, mut unknown) =
             (Vec::from_iter(shipped().map(|(field, _)| field)), 0, Vec::new());
-        let files = crate::files::walk(&shared.join("crds")).map(Result::unwrap);
+        let crds = shared.join("crds");
+        let files = crate::files::walk(&crds).map(Result::unwrap);
         let files =
             Vec::from_iter(files.filter(|file| file.extension().is_some_and(|ending| ending == "yaml")));
         for crd in crate::read_manifests(&files, false).unwrap() {

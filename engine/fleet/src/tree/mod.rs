@@ -62,8 +62,8 @@ struct Located {
     own: Option<PathBuf>,
     /// What the new side lends, in its place or besides.
     shared: Vec<PathBuf>,
-    /// Whether something of the new side was put into `own`.
-    is_mixed: bool,
+    /// What is the new side's in `own`, or beside it, relative to that.
+    mixed_in: Vec<PathBuf>,
 }
 
 impl Tree {
@@ -203,12 +203,15 @@ impl Base {
             Store::Folder(folder) => Ok(folder.locate(path, need)),
             Store::Revision(revision) => revision.locate(path, need),
         });
-        let Located { own, shared, is_mixed } = located.unwrap_or_else(|error| {
+        let Located { own, shared, mixed_in } = located.unwrap_or_else(|error| {
             self.trouble.get_or_insert(error);
             Located::default()
         });
-        if need != Need::Schemas && (is_mixed || (!shared.is_empty() && need != Need::Itself)) {
-            self.shared.insert(name_or_dot(path));
+        // That schemas are pulled and not committed is too common to be worth a note.
+        if need != Need::Schemas {
+            let is_lent = own.is_none() && !shared.is_empty() && need != Need::Itself;
+            let lent = mixed_in.iter().map(|below| path.iter().chain(below).collect::<PathBuf>());
+            self.shared.extend(lent.chain(is_lent.then(|| path.to_owned())).map(|path| name_or_dot(&path)));
         }
         if let Some(own) = own.as_ref().filter(|&own| own != path) {
             self.written.entry(own.clone()).or_insert_with(|| path.to_owned());

@@ -13,6 +13,7 @@ use super::objects::{BATCH, Entry, Kind, Objects};
 use super::private::PrivateFolder;
 use super::{Located, Need, twins, working_directory};
 use crate::files::is_manifest;
+use crate::output_dir::is_output;
 
 /// As many links in a row as Linux follows.
 const MAX_LINKS: usize = 40;
@@ -166,7 +167,7 @@ impl Revision {
         }
         files.retain(|(file, _)| !self.copy.has(file));
         self.write(&files)?;
-        if entry.kind != Kind::File && !matches!(need, Need::Itself | Need::Inputs) {
+        if entry.kind != Kind::File && need != Need::Itself {
             self.lend_ignored(path, need, &mut located)?;
         }
         Ok(located)
@@ -235,7 +236,8 @@ impl Revision {
             };
         if is_lent && need == Need::Itself && twin.is_file() {
             self.copy_twin(path)?;
-            (located.own, located.is_mixed) = (Some(self.copy.path().join(path)), true);
+            located.own = Some(self.copy.path().join(path));
+            located.mixed_in.push(PathBuf::new());
         } else if is_lent {
             if need == Need::Itself {
                 self.copy.add_link(path, &twin)?;
@@ -245,13 +247,14 @@ impl Revision {
         Ok(located)
     }
 
+    /// The ignored files below a folder belong to both sides.
     fn lend_ignored(&mut self, folder: &Path, need: Need, located: &mut Located) -> Result<(), Diagnostic> {
         for file in self.repository.ignored_in(folder)? {
             let below = file.strip_prefix(folder).unwrap_or(&file);
             let is_hidden = below.iter().any(|name| name.as_encoded_bytes().starts_with(b"."));
             let twin = self.repository.root.join(&file);
             let kind = if twin.is_dir() { Kind::Folder } else { Kind::File };
-            if is_hidden || !is_read(below, kind, need) || self.entry(&file)?.is_some() {
+            if is_hidden || !is_read(below, kind, need) || is_output(&twin) || self.entry(&file)?.is_some() {
                 continue;
             }
             match need {
@@ -259,7 +262,7 @@ impl Revision {
                 Need::Surroundings => located.shared.push(twin),
                 _ => self.copy.add_link(&file.components().collect::<PathBuf>(), &twin)?,
             }
-            located.is_mixed = true;
+            located.mixed_in.push(below.to_owned());
         }
         Ok(())
     }

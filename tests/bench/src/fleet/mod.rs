@@ -2,7 +2,7 @@
 
 mod case;
 mod peer;
-mod usage;
+pub mod usage;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -53,10 +53,7 @@ impl Fleet {
     pub async fn run(&self) -> Result<()> {
         let case = Case::read(&self.case)?;
         let (small, large) = (case.as_files(self.small)?, case.as_files(self.large)?);
-        println!(
-            "{:40}{:>7}{:>9}{:>9}{:>11}{:>11}{:>10}",
-            "", "XRs", "wall s", "CPU s", "wall ms/XR", "CPU ms/XR", "peak MiB"
-        );
+        Usage::print_heading();
         let files = self.growth(&case, "a file each", [&small, &large])?;
         let stream =
             self.growth(&case, "one file", [&case.as_stream(self.small)?, &case.as_stream(self.large)?])?;

@@ -21,6 +21,7 @@ impl Usage {
         let mut timed = Command::new("time");
         timed.args(["-f", "%M", "-o"]).arg(peak.path()).arg(command.get_program()).args(command.get_args());
         timed.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        timed.current_dir(command.get_current_dir().unwrap_or(".".as_ref()));
         timed.stdout(Stdio::piped()).stderr(errors.reopen()?);
 
         let (cpu_before, start) = (cpu_of_children()?, Instant::now());
@@ -48,6 +49,13 @@ impl Usage {
 
     pub fn cpu_ms_per_xr(&self) -> f64 {
         self.cpu.as_secs_f64() * 1e3 / f64::from(self.xrs)
+    }
+
+    pub fn print_heading() {
+        println!(
+            "{:40}{:>7}{:>9}{:>9}{:>11}{:>11}{:>10}",
+            "", "XRs", "wall s", "CPU s", "wall ms/XR", "CPU ms/XR", "peak MiB"
+        );
     }
 
     pub fn print(&self, label: &str) {
