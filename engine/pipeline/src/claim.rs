@@ -22,9 +22,8 @@ pub fn to_composite(claim: &Manifest, xrd: &Xrd) -> Result<Map, Diagnostic> {
     let Some(mut spec) = claim.object["spec"].as_map().cloned() else {
         return invalid("a claim needs a `spec`, even if it is `{}`".into(), &["spec"]);
     };
-    let namespace = Some(claim.namespace()).filter(|namespace| !namespace.is_empty()).unwrap_or("default");
-    let name =
-        spec["resourceRef"]["name"].as_str().map_or_else(|| generated_name(claim, namespace), str::to_owned);
+    let namespace = namespace_of(claim);
+    let name = spec["resourceRef"]["name"].as_str().map_or_else(|| generated_name(claim, 0), str::to_owned);
 
     let mut metadata = map! { "name" => name };
     for part in ["labels", "annotations"] {
@@ -56,16 +55,21 @@ pub fn to_composite(claim: &Manifest, xrd: &Xrd) -> Result<Map, Diagnostic> {
     Ok(xr)
 }
 
+fn namespace_of(claim: &Manifest) -> &str {
+    Some(claim.namespace()).filter(|namespace| !namespace.is_empty()).unwrap_or("default")
+}
+
 fn is_reserved(key: &str) -> bool {
     let domain = key.split('/').next().unwrap_or_default();
     domain.ends_with("kubernetes.io") || domain.ends_with("k8s.io")
 }
 
 /// A name of the form that Kubernetes generates, whose suffix depends on the claim instead of on chance.
-fn generated_name(claim: &Manifest, namespace: &str) -> String {
+pub fn generated_name(claim: &Manifest, attempt: usize) -> String {
     const ALPHABET: &[u8] = b"bcdfghjklmnpqrstvwxz2456789";
     const SUFFIX_LENGTH: usize = 5;
-    let digest = Sha256::digest([claim.group(), claim.kind(), namespace, claim.name()].join("\0"));
+    let identity = [claim.group(), claim.kind(), namespace_of(claim), claim.name()].join("\0");
+    let digest = Sha256::digest(identity + &"\0".repeat(attempt));
     let mut name = format!("{}-", claim.name());
     name.truncate(name.floor_char_boundary(63 - SUFFIX_LENGTH));
     name.extend(

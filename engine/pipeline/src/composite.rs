@@ -112,6 +112,26 @@ impl Composite {
         }
     }
 
+    /// Gives a claim's XR another made-up name if its own is taken, as Crossplane does. A name that was given stays.
+    pub fn avoid_names(&mut self, is_taken: impl Fn(&str) -> bool) {
+        if self.is_claimed()
+            && is_taken(self.object.name())
+            && self.object.name() == claim::generated_name(&self.written, 0)
+        {
+            let mut names = (1..).map(|attempt| claim::generated_name(&self.written, attempt));
+            self.object
+                .child("metadata")
+                .extend(names.find(|name| !is_taken(name)).map(|name| ("name".into(), name.into())));
+            self.uid = uid_of(&self.object);
+        }
+    }
+
+    /// Takes the name and the UID that it had before an upgrade.
+    pub(crate) fn keep_identity(&mut self, earlier: &Self) {
+        self.object.child("metadata").insert("name", earlier.object.name());
+        self.uid.clone_from(&earlier.uid);
+    }
+
     pub(crate) fn uid(&self) -> &str {
         &self.uid
     }

@@ -122,7 +122,7 @@ impl Comparison<'_> {
         if old.applied == new.applied {
             return;
         }
-        // The made-up UID of an XR changes with its version, which no real one does.
+        // The controller's reference follows the XR's version, which is no change of the resource.
         let mut applied = new.applied.clone();
         let owners = |object: &Map| object.metadata()["ownerReferences"].clone();
         let others = |object: &Map| owners(&without_bookkeeping(object));

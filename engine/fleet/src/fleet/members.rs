@@ -50,6 +50,15 @@ pub fn find(files: &[File], catalog: &Catalog, diagnostics: &mut Vec<Diagnostic>
 
 /// Fails each member whose XR another has too. A claim wins over the XR that it is bound to.
 pub fn refuse_shared_xrs(members: &mut [Member]) {
+    // Among thousands of claims of one name, two will draw the same suffix.
+    let mut drawn = BTreeSet::new();
+    for composite in
+        members.iter_mut().flat_map(|member| &mut member.composite).filter(|each| each.is_claimed())
+    {
+        let kind = composite.object().kind().to_owned();
+        composite.avoid_names(|name| drawn.contains(&(kind.clone(), name.to_owned())));
+        drawn.insert((kind, composite.object().name().to_owned()));
+    }
     let mut in_order: Vec<_> = members
         .iter()
         .enumerate()

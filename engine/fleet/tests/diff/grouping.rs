@@ -74,3 +74,12 @@ fn the_new_side_may_read_a_connection_detail_that_the_base_does_not() {
         Side::of(&["a"]).edit("nodes: 2", "nodes: 2\n              key: {{ connections.db.replicaKey }}");
     assert_eq!(lines(&Side::of(&["a"]), &head), ["Outlier a: Add cache key [redacted]"]);
 }
+
+#[test]
+fn two_claims_whose_xrs_would_get_one_name_are_both_rendered_and_keep_their_names() {
+    let both = Side::of(&["t4608", "t6703"]).edit("nodes: 2", "nodes: {{ xr.metadata.name }}");
+    assert_eq!(review(&both, &both).count(Fate::Unchanged), 2);
+    for gone in ["t4608", "t6703"] {
+        assert_eq!(review(&both, &both.clone().without(gone)).count(Fate::Unchanged), 1);
+    }
+}

@@ -120,6 +120,7 @@ impl<'a> Tenant<'a> {
     pub fn upgraded(&self, xr: Composite, world: World<'a>) -> Self {
         let mut root = self.root.clone();
         root.composite = xr;
+        root.composite.keep_identity(&self.root.composite);
         root.upgrade(world);
         // A real resource has every output, also those that only the new side's templates, CRDs or fixtures name.
         providers::play(&mut root, world);
