@@ -11,6 +11,7 @@ mod masking;
 mod output_dir;
 mod progress;
 mod public_compositions;
+mod readme;
 mod saved_files;
 mod schema_path;
 mod shards;
