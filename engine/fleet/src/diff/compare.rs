@@ -9,7 +9,7 @@ use tenon_value::{Map, Object, Str, Value};
 use super::danger::Rules;
 use super::fields::{Difference, differences};
 use super::immutable::ImmutableFields;
-use super::{Action, Category, Change, Mark, Resource, renames};
+use super::{Action, Category, Change, Mark, Resource, hidden, renames};
 use crate::graph::label;
 use crate::tidy::without_bookkeeping;
 
@@ -140,41 +140,18 @@ impl Comparison<'_> {
         let schema = crd.and_then(|crd| crd.written_schema(after.api_version().rsplit('/').next()?));
         let found = differences(before, after, schema.unwrap_or(&Value::Null));
         let verdicts = Rules::new(before, after, self.schemas, self.immutable).judge(&found);
-        let secrets = (self.secrets)();
-        let (plain, masked) =
-            ([before, after].map(|object| Value::from(object.clone())), std::cell::OnceCell::new());
-        let masked = || masked.get_or_init(|| plain.each_ref().map(|object| secrets.mask(object)));
-        let change = |(difference, verdict): (Difference, Option<(Category, String)>)| {
-            let Difference { action, mut field, path, before, after } = difference;
-            // A value may be secret by where it stands, which only the whole object shows.
-            let is_hidden = |side: usize| {
-                let (plain, masked) = (path.get(&plain[side]), path.get(&masked()[side]));
-                plain != masked
-                    && (masked.is_none() || masked.is_some_and(|masked| masked.text() == Secrets::MASK))
-            };
-            let show = |value: &Option<Value>, side| {
-                value
-                    .as_ref()
-                    .map(|value| if is_hidden(side) { Secrets::MASK.into() } else { secrets.mask(value) })
-            };
-            let shown = (show(&before, 0), show(&after, 1));
-            // The fields of a secret that is JSON are secret too.
-            if (is_hidden(0) || is_hidden(1))
-                && field.len() > path.to_string().len()
-                && path.get(&plain[1]).is_some_and(|value| value.as_str().is_some())
-            {
-                field = path.to_string();
-            }
-            secrets.redact_text(&mut field);
-            let (danger, mut reason) = verdict.unzip();
-            reason.iter_mut().for_each(|reason| secrets.redact_text(reason));
-            let is_secret = (&shown.0, &shown.1) != (&before, &after);
-            (
-                danger,
-                Change { field, before: shown.0, after: shown.1, is_secret, reason, ..Change::new(action) },
-            )
+        let (secrets, objects) =
+            ((self.secrets)(), [before, after].map(|object| Value::from(object.clone())));
+        let judged = |(difference, verdict): (Difference, Option<(Category, String)>)| {
+            let (danger, reason) = verdict.unzip();
+            let reason = reason.map(|reason| hidden::text(&reason, secrets));
+            (danger, Change { reason, ..hidden::change(difference, objects.each_ref(), secrets) })
         };
-        found.into_iter().zip(verdicts).map(change).collect()
+        let mut changes = Vec::from_iter(found.into_iter().zip(verdicts).map(judged));
+        changes.dedup_by(|(_, a), (_, b)| {
+            a.is_secret && (a.action, &a.field) == (Action::Modify, &b.field) && b.action == a.action
+        });
+        changes
     }
 
     fn connection_details(&mut self, before: &SecretData, after: &SecretData) {

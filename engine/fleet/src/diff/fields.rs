@@ -25,14 +25,21 @@ const USUAL_KEYS: [&str; 14] = [
     "type",
 ];
 
+/// The place in a list of an item that is not in it.
+const NOWHERE: usize = usize::MAX;
+
 static NULL: Value = Value::Null;
 
 pub struct Difference {
     pub action: Action,
     /// For people: `spec.ports[name=http].port`.
     pub field: String,
-    /// For rules: the place in the new object, or else the old. It ends at a string that holds JSON.
+    /// For rules: the place in the new object. It ends at a string that holds JSON.
     pub path: Path,
+    /// The same place in the old object, whose lists may have their items elsewhere.
+    pub old_path: Path,
+    /// If it is inside JSON, the field of the string that holds that.
+    pub string_field: Option<String>,
     pub before: Option<Value>,
     pub after: Option<Value>,
 }
@@ -46,8 +53,10 @@ pub fn differences(before: &Map, after: &Map, schema: &Value) -> Vec<Difference>
 
 struct Walk {
     field: String,
-    path: Vec<Segment>,
-    json_starts: Option<usize>,
+    /// The way here in the old object and in the new.
+    path: Vec<[Segment; 2]>,
+    /// How long the path and the field were where JSON began.
+    json_starts: Option<(usize, usize)>,
     found: Vec<Difference>,
 }
 
@@ -76,7 +85,7 @@ impl Walk {
         else {
             return false;
         };
-        self.json_starts = Some(self.path.len());
+        self.json_starts = Some((self.path.len(), self.field.len()));
         self.values(Some(&before), Some(&after), &NULL);
         self.json_starts = None;
         before != after
@@ -93,7 +102,9 @@ impl Walk {
                     false if self.field.is_empty() => key.to_string(),
                     false => format!(".{key}"),
                 };
-                self.within(&shown, Segment::Field(key.clone()), |walk| walk.values(old, new, schema));
+                self.within(&shown, [key, key].map(|key| Segment::Field(key.clone())), |walk| {
+                    walk.values(old, new, schema)
+                });
             }
         }
     }
@@ -129,15 +140,19 @@ impl Walk {
             _ => "[]".to_owned(),
         };
         for index in gone {
-            self.within(&shown(&before[index], None), Segment::Index(index), |walk| {
+            self.within(&shown(&before[index], None), [index, NOWHERE].map(Segment::Index), |walk| {
                 walk.record(Some(&before[index]), None)
             });
         }
         for (index, (item, partner)) in after.iter().zip(&partners).enumerate() {
-            self.within(&shown(item, partner.map(|_| index)), Segment::Index(index), |walk| match partner {
-                Some(old) => walk.values(Some(&before[*old]), Some(item), &schema["items"]),
-                None => walk.record(None, Some(item)),
-            });
+            self.within(
+                &shown(item, partner.map(|_| index)),
+                [partner.unwrap_or(NOWHERE), index].map(Segment::Index),
+                |walk| match partner {
+                    Some(old) => walk.values(Some(&before[*old]), Some(item), &schema["items"]),
+                    None => walk.record(None, Some(item)),
+                },
+            );
         }
         if is_reordered && !matches!(schema["x-kubernetes-list-type"].text(), "set" | "map") {
             let order = |items: &[Value]| -> Value {
@@ -150,10 +165,10 @@ impl Walk {
         }
     }
 
-    fn within(&mut self, shown: &str, segment: Segment, compare: impl FnOnce(&mut Self)) {
+    fn within(&mut self, shown: &str, segments: [Segment; 2], compare: impl FnOnce(&mut Self)) {
         let length = self.field.len();
         self.field.push_str(shown);
-        self.path.push(segment);
+        self.path.push(segments);
         compare(self);
         self.path.pop();
         self.field.truncate(length);
@@ -169,8 +184,19 @@ impl Walk {
     }
 
     fn push(&mut self, action: Action, before: Option<Value>, after: Option<Value>) {
-        let path = self.path[..self.json_starts.unwrap_or(self.path.len())].to_vec().into();
-        self.found.push(Difference { action, field: self.field.clone(), path, before, after });
+        let way = &self.path[..self.json_starts.map_or(self.path.len(), |(length, _)| length)];
+        let [old_path, path] =
+            [0, 1].map(|side| Vec::from_iter(way.iter().map(|step| step[side].clone())).into());
+        let string_field = self.json_starts.map(|(_, length)| self.field[..length].to_owned());
+        self.found.push(Difference {
+            action,
+            field: self.field.clone(),
+            path,
+            old_path,
+            string_field,
+            before,
+            after,
+        });
     }
 }
 

@@ -7,6 +7,7 @@ mod compare;
 mod danger;
 mod fields;
 mod group;
+mod hidden;
 mod immutable;
 pub(crate) mod own_names;
 mod renames;

@@ -83,3 +83,21 @@ fn two_claims_whose_xrs_would_get_one_name_are_both_rendered_and_keep_their_name
         assert_eq!(review(&both, &both.clone().without(gone)).count(Fate::Unchanged), 1);
     }
 }
+
+#[test]
+fn a_secret_stays_hidden_inside_json_and_in_a_list_whose_items_move() {
+    let with = |objects: &str| {
+        let template =
+            format!("{{apiVersion: cloud.example.org/v1, kind: Release, spec: {{objects: [{objects}]}}}}");
+        Side::of(&["a"]).composing(&format!("{{name: extra, template: '{template}'}}"))
+    };
+    let secret = |data: &str| format!("{{name: s, kind: Secret, stringData: {{{data}}}}}");
+    let base = with(&secret(r#"pin: "42", config: {{ {"inner": 1, "other": 2} | tojson }}"#));
+    let head =
+        with(&format!("{{name: first}}, {}", secret(r#"config: {{ {"inner": 3, "other": 4} | tojson }}"#)));
+    assert_eq!(
+        lines(&base, &head),
+        ["Outlier a: Remove extra spec.objects[name=s].stringData.pin [redacted]; \
+          Modify extra spec.objects[name=s].stringData.config [redacted] [redacted]; Add extra spec.objects[name=first]"]
+    );
+}
