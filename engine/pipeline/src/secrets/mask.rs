@@ -1,9 +1,9 @@
 //! Hides secrets in objects that are to be stored or shown.
 
-use tenon_value::{Map, Object, Str, Value, json};
+use tenon_value::{Diagnostic, Map, Object, Str, Value, json};
 
 use super::knowledge::Place;
-use super::{REDACTED, Secrets, embedded};
+use super::{REDACTED, Secrets, embedded, texts_of};
 
 /// How many strings within strings are read as manifests. One that lies deeper is hidden whole.
 const MAX_WRAPPINGS: usize = 4;
@@ -15,6 +15,11 @@ impl Secrets {
     /// A value with every secret in it hidden, and every hash of one. Keys stay, unless they hold a secret.
     pub fn mask(&self, value: &Value) -> Value {
         self.mask_value(value, 0)
+    }
+
+    /// Hides in a diagnostic's texts all that [`Self::mask`] would.
+    pub fn mask_message(&self, diagnostic: &mut Diagnostic) {
+        texts_of(diagnostic).for_each(|text| *text = self.mask(&text.as_str().into()).text().to_owned());
     }
 
     fn mask_value(&self, value: &Value, wrappings: usize) -> Value {

@@ -89,10 +89,7 @@ impl Secrets {
 
     /// Hides every secret in a diagnostic's texts.
     pub fn redact(&self, diagnostic: &mut Diagnostic) {
-        let details = &mut **diagnostic;
-        let labels = details.labels.iter_mut().map(|label| &mut label.text);
-        let texts = labels.chain(&mut details.notes).chain(&mut details.help).chain([&mut details.message]);
-        texts.for_each(|text| self.redact_text(text));
+        texts_of(diagnostic).for_each(|text| self.redact_text(text));
     }
 
     /// Hides every secret in a text, in capitals or not.
@@ -177,6 +174,12 @@ impl Secrets {
             );
         }
     }
+}
+
+fn texts_of(diagnostic: &mut Diagnostic) -> impl Iterator<Item = &mut String> {
+    let details = &mut **diagnostic;
+    let labels = details.labels.iter_mut().map(|label| &mut label.text);
+    labels.chain(&mut details.notes).chain(&mut details.help).chain([&mut details.message])
 }
 
 /// Text as it stands between the quotes of a JSON string, in both ways of escaping it.
