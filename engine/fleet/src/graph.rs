@@ -69,6 +69,16 @@ impl Graph {
         graph
     }
 
+    /// The same graph with other labels.
+    pub(crate) fn relabelled(self, new: impl Fn(&str) -> String) -> Self {
+        let labels = BTreeMap::from_iter(self.nodes.keys().map(|label| (label.clone(), new(label))));
+        let of = |label: String| labels.get(&label).cloned().unwrap_or(label);
+        Self {
+            nodes: self.nodes.into_iter().map(|(label, kind)| (of(label), kind)).collect(),
+            edges: self.edges.into_iter().map(|(from, to, relation)| (of(from), of(to), relation)).collect(),
+        }
+    }
+
     /// Adds what another graph has besides.
     pub fn extend(&mut self, other: Self) {
         other.nodes.into_iter().for_each(|(label, kind)| _ = self.nodes.entry(label).or_insert(kind));

@@ -13,6 +13,8 @@ use super::{Action, Category, Change, Mark, Resource, hidden, renames};
 use crate::graph::label;
 use crate::tidy::without_bookkeeping;
 
+const EXTERNAL_NAME: &str = "crossplane.io/external-name";
+
 /// One change of one tenant.
 pub struct Finding {
     /// None for an ordinary change.
@@ -32,7 +34,8 @@ pub struct Comparison<'c> {
 }
 
 impl Comparison<'_> {
-    pub fn tenants(&mut self, before: &Settled, after: &Settled) {
+    /// `redefined` has the paths of the XRs whose XRD is replaced. The outermost one's is empty.
+    pub fn tenants(&mut self, before: &Settled, after: &Settled, redefined: &[&[Str]]) {
         let new = BTreeMap::from_iter(after.resources.iter().map(|each| (each.path.as_slice(), each)));
         let old = BTreeSet::from_iter(before.resources.iter().map(|each| each.path.as_slice()));
         // What lies below one of these goes with it, whatever takes its place.
@@ -46,6 +49,14 @@ impl Comparison<'_> {
                 Some(next) if !is_same_kind(&resource.applied, &next.applied) => {
                     interrupted.insert(&resource.path);
                     self.change_of_kind(resource, next);
+                }
+                Some(_) if redefined.iter().any(|xr| resource.path.starts_with(xr)) => {
+                    if !is_usage(&resource.applied) {
+                        self.delete(
+                            resource,
+                            Some("an XRD is replaced, and deleting the old one deletes its XRs"),
+                        );
+                    }
                 }
                 Some(_) if was_interrupted && !is_usage(&resource.applied) => {
                     self.delete(resource, Some("it is created again later, as a new object"))
@@ -64,7 +75,7 @@ impl Comparison<'_> {
         let renamed = renames::find(deleted, created);
         for &(gone, come) in &renamed {
             let (before, after) =
-                (Some(label(&deleted[gone].path).into()), Some(label(&created[come].path).into()));
+                (Some(self.label(deleted[gone]).into()), Some(self.label(created[come]).into()));
             let reason = Some(
                 fate_of_external(&deleted[gone].applied)
                     .unwrap_or("Crossplane deletes it, and creates a new one")
@@ -76,7 +87,16 @@ impl Comparison<'_> {
                 Mark::Deleted,
                 Change { before, after, reason, ..Change::new(Action::Rename) },
             );
-            self.marks.insert(label(&created[come].path), Mark::Created);
+            self.marks.entry(self.label(created[come])).or_insert(Mark::Created);
+            let [old, new] = [deleted[gone], created[come]].map(|each| without_bookkeeping(&each.applied));
+            for (_, change) in self.update(&old, &new) {
+                self.add(
+                    created[come],
+                    Some(Category::Rename),
+                    Mark::Created,
+                    Change { reason: None, ..change },
+                );
+            }
         }
         let (gone, come): (BTreeSet<_>, BTreeSet<_>) = renamed.into_iter().unzip();
         for (_, resource) in deleted.iter().enumerate().filter(|(index, _)| !gone.contains(index)) {
@@ -129,7 +149,14 @@ impl Comparison<'_> {
         if owners(&old.applied) != owners(&applied) && others(&old.applied) == others(&applied) {
             applied.child("metadata").insert("ownerReferences", owners(&old.applied));
         }
-        for (danger, change) in self.update(&old.applied, &applied) {
+        let external_name = old.observed.as_ref().and_then(|observed| observed.annotation(EXTERNAL_NAME));
+        for (danger, mut change) in self.update(&old.applied, &applied) {
+            // Writing down the name that it has anyway changes nothing.
+            let is_pinned = change.field.contains(EXTERNAL_NAME)
+                && external_name.is_some()
+                && applied.annotation(EXTERNAL_NAME) == external_name;
+            let danger = danger.filter(|_| !is_pinned);
+            change.reason = danger.and(change.reason);
             self.add(new, danger, if danger.is_some() { Mark::Endangered } else { Mark::Changed }, change);
         }
     }
@@ -175,9 +202,14 @@ impl Comparison<'_> {
         }
     }
 
+    /// A resource's name may be made from a secret.
+    fn label(&self, resource: &Composed) -> String {
+        hidden::text(&label(&resource.path), (self.secrets)())
+    }
+
     /// A Usage holds no data, so nothing that happens to one is dangerous.
     fn add(&mut self, resource: &Composed, danger: Option<Category>, mark: Mark, change: Change) {
-        let (label, is_usage) = (label(&resource.path), is_usage(&resource.applied));
+        let (label, is_usage) = (self.label(resource), is_usage(&resource.applied));
         if !is_usage {
             let known = self.marks.entry(label.clone()).or_insert(mark);
             *known = mark.max(*known);

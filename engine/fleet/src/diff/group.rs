@@ -5,9 +5,10 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use tenon_value::json;
+use tenon_value::{Map, Value, json};
 
 use super::compare::Finding;
+use super::fields::differences;
 use super::own_names::OwnNames;
 use super::{Action, Category, Change, Entry, Resource, Variant};
 
@@ -137,12 +138,29 @@ fn by_key(findings: &[Vec<Twofold>]) -> BTreeMap<&Key, Members<'_>> {
 fn merged(members: &Members<'_>) -> Change {
     let first = members[0].1;
     let is_literal = members.iter().all(|(_, each)| each.own.0 == first.own.0);
-    let shown = if is_literal && (first.own.1.action != Action::Create || members.len() == 1) {
-        &first.own.1
-    } else {
-        &first.general.1
+    let shown = match first.own.1.action {
+        Action::Create if members.len() > 1 => usual_creation(members),
+        _ if is_literal => first.own.1.clone(),
+        _ => first.general.1.clone(),
     };
-    Change { resources: resources(members), count: members.len(), ..shown.clone() }
+    Change { resources: resources(members), count: members.len(), ..shown }
+}
+
+/// The manifest that most tenants get, and what the others have instead.
+fn usual_creation(members: &Members<'_>) -> Change {
+    let manifest =
+        |each: &Twofold| each.general.1.after.as_ref().and_then(Value::as_map).cloned().unwrap_or_default();
+    let texts = Vec::from_iter(members.iter().map(|(_, each)| json::to_string(&manifest(each).into())));
+    let mut counts = HashMap::<_, usize>::new();
+    texts.iter().for_each(|text| *counts.entry(text).or_default() += 1);
+    let (_, usual) =
+        members[(0..members.len()).rev().max_by_key(|&index| counts[&texts[index]]).unwrap_or_default()];
+    let variant = |(tenant, each): &(usize, &Twofold)| {
+        let found = differences(&manifest(usual), &manifest(each), &Value::Null).into_iter();
+        let fields: Map = found.map(|each| (each.field.into(), each.after.unwrap_or_default())).collect();
+        (!fields.is_empty()).then(|| Variant { tenant: *tenant, before: None, after: Some(fields.into()) })
+    };
+    Change { variants: members.iter().filter_map(variant).collect(), ..usual.general.1.clone() }
 }
 
 fn with_variants(members: &Members<'_>) -> Change {

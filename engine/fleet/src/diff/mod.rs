@@ -3,6 +3,7 @@
 //! Each tenant is converged as the base has it, and then reconciled on with the new definitions until it is at rest
 //! again (`upgrade`). The two states are compared (`compare`), and what tenants share is said once (`group`).
 
+mod claims;
 mod compare;
 mod danger;
 mod fields;

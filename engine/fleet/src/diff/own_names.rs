@@ -6,8 +6,6 @@ use tenon_value::{Object, Value};
 use crate::graph::label;
 use crate::tidy::has_generated_name;
 
-const TENANT: &str = "<tenant>";
-
 /// What stands before the digits of a simulated ID, and how many there are.
 const SIMULATED: (&str, usize) = ("simulated-", 8);
 
@@ -20,8 +18,10 @@ impl OwnNames {
         xr: Option<&Composite>,
         resources: impl Iterator<Item = &'r Composed>,
     ) -> Self {
-        let own = [written.name(), written.namespace(), xr.map_or("", |xr| xr.object().name())];
-        let mut names = Vec::from_iter(own.into_iter().map(|name| (name.to_owned(), TENANT.to_owned())));
+        let xr = xr.map_or("", |xr| xr.object().name());
+        // Of two that are the same, the first counts.
+        let own = [(written.name(), "<tenant>"), (written.namespace(), "<namespace>"), (xr, "<xr>")];
+        let mut names = Vec::from(own.map(|(name, shown)| (name.to_owned(), shown.to_owned())));
         let generated = resources.filter(|each| has_generated_name(&each.applied));
         names.extend(
             generated
@@ -29,7 +29,7 @@ impl OwnNames {
         );
         names.retain(|(name, _)| !name.is_empty());
         names.sort_by(|(a, _), (b, _)| b.len().cmp(&a.len()).then(a.cmp(b)));
-        names.dedup();
+        names.dedup_by(|(a, _), (b, _)| a == b);
         Self(names)
     }
 
@@ -77,7 +77,7 @@ mod tests {
     fn only_whole_words_are_names() {
         let claim = map! { "metadata" => map! { "name" => "a", "namespace" => "team-a" } };
         let names = OwnNames::new(&claim, None, std::iter::empty());
-        assert_eq!(names.text("large/team-a/a-logs é"), "large/<tenant>/<tenant>-logs é");
+        assert_eq!(names.text("large/team-a/a-logs é"), "large/<namespace>/<tenant>-logs é");
         assert_eq!(names.text("vpc-simulated-1a2b3c4d, us-simulated-1"), "vpc-<id>, us-simulated-1");
     }
 }

@@ -100,7 +100,7 @@ pub enum Category {
 
 /// One thing that happens to each tenant of an [`Entry`].
 ///
-/// Where tenants differ only by their own names, texts have `<tenant>` in that place.
+/// Where tenants differ only by their own names, texts have `<tenant>`, `<namespace>` or `<xr>` in that place.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Change {
@@ -114,11 +114,12 @@ pub struct Change {
     pub field: String,
     /// What there was. For [`Action::Rename`], the old label.
     pub before: Option<Value>,
-    /// What there will be. For [`Action::Rename`], the new label; for [`Action::Create`], one tenant's manifest.
+    /// What there will be. For [`Action::Rename`], the new label; for [`Action::Create`], the usual manifest.
     pub after: Option<Value>,
     /// Whether the values hold a secret, which is masked in them. They may then look equal.
     pub is_secret: bool,
     /// If not empty, the values differ from tenant to tenant and are here, not in `before` and `after`.
+    /// For [`Action::Create`], the tenants whose manifest is not the usual one, each with a map of the fields that differ.
     pub variants: Vec<Variant>,
     /// Why it is dangerous, or what else to know: one line of plain text.
     pub reason: Option<String>,

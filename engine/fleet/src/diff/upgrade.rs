@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Instant;
 
-use tenon_pipeline::{Secrets, Settled, World, validate};
-use tenon_value::{Diagnostic, Manifest, Object, Severity};
+use tenon_pipeline::{ControlPlane, Secrets, Settled, World, validate};
+use tenon_value::{Diagnostic, Manifest, Map, Object, Severity, Str};
 
-use super::compare::{Comparison, Finding};
+use super::compare::Comparison;
 use super::group::Twofold;
 use super::immutable::ImmutableFields;
 use super::own_names::OwnNames;
-use super::{Action, Category, Change, Fate, Options, Tenant};
+use super::{Category, Fate, Options, Tenant, hidden};
 use crate::fleet::Member;
 use crate::identity::Identity;
 use crate::{Fleet, Graph};
@@ -88,7 +88,7 @@ impl Upgrade<'_> {
             (Some(Err(_)), Some(Ok((_, after)))) => comparison.add_claim(after, Fate::Repaired),
             (Some(Ok((_, before))), Some(Ok((_, after)))) => {
                 old.into_iter().for_each(|(_, old)| comparison.claim(&old.written, &member.written));
-                comparison.tenants(before, after);
+                comparison.tenants(before, after, &self.redefined(&member.written, before));
                 if comparison.findings.is_empty() { Fate::Unchanged } else { Fate::Changed }
             }
         };
@@ -99,7 +99,7 @@ impl Upgrade<'_> {
             sides()
                 .rev()
                 .for_each(|(_, settled)| graph.extend(Graph::of(written.kind(), &settled.resources)));
-            Arc::new(graph)
+            Arc::new(graph.relabelled(|label| hidden::text(label, secrets())))
         });
         let resources = sides().flat_map(|(_, settled)| &settled.resources);
         let names =
@@ -123,9 +123,56 @@ impl Upgrade<'_> {
             Some((tenant, _)) => tenant.upgraded(xr, world),
             None => tenon_pipeline::Tenant::new(xr, world),
         };
-        let mut settled = tenant.settle_quietly()?;
-        self.head.judge(std::mem::take(&mut settled.reconciled.findings), &mut Vec::new())?;
-        Ok((tenant, settled))
+        let outcome = tenant.settle_quietly().and_then(|mut settled| {
+            self.check_nested(&settled)?;
+            self.head.judge(std::mem::take(&mut settled.reconciled.findings), &mut Vec::new())?;
+            Ok(settled)
+        });
+        match outcome {
+            Ok(settled) => Ok((tenant, settled)),
+            Err(mut error) => {
+                let sides = existing.map(|(earlier, _)| earlier).into_iter().chain([&tenant]);
+                sides.map(|side| side.secrets()).collect::<Secrets>().mask_message(&mut error);
+                Err(error)
+            }
+        }
+    }
+
+    /// A nested XR whose definitions are gone, or cannot be read, would seem to lose all its resources.
+    fn check_nested(&self, settled: &Settled) -> Result<(), Diagnostic> {
+        let defines = |fleet: &Fleet, object: &Map| {
+            [("Composition", fleet.composes(object)), ("XRD", fleet.xrd(object).is_some())]
+        };
+        for resource in &settled.resources {
+            let before = self.base.into_iter().flat_map(|base| defines(base, &resource.applied));
+            if let Some(((what, _), _)) =
+                before.zip(defines(self.head, &resource.applied)).find(|((_, had), (_, has))| *had && !has)
+            {
+                let message = format!(
+                    "it composes a {}, for which there is no {what} any more",
+                    resource.applied.kind()
+                );
+                return Err(Diagnostic::error("not-rendered", message));
+            }
+        }
+        Ok(())
+    }
+
+    /// The paths of the XRs whose XRD is another object now, or defines another kind.
+    fn redefined<'s>(&self, written: &Manifest, before: &'s Settled) -> Vec<&'s [Str]> {
+        let identity = |fleet: &Fleet, object| {
+            fleet.xrd(object).map(|xrd| (xrd.manifest().name().to_owned(), xrd.composite_kind().to_owned()))
+        };
+        let is_redefined = |object| {
+            let before = self.base.and_then(|base| identity(base, object));
+            before.zip(identity(self.head, object)).is_some_and(|(before, after)| before != after)
+        };
+        let nested = before.resources.iter().map(|each| (each.path.as_slice(), &each.applied));
+        nested
+            .chain([(&[][..], &written.object)])
+            .filter(|(_, object)| is_redefined(object))
+            .map(|(path, _)| path)
+            .collect()
     }
 
     /// It is the XRD that refuses a claim if it refuses it as it was, too.
@@ -173,57 +220,5 @@ impl Upgrade<'_> {
             return None;
         };
         Some(Diagnostic::error("not-rendered", message))
-    }
-}
-
-/// What happens to a claim as a whole.
-impl Comparison<'_> {
-    fn of_claim(&mut self, danger: Option<Category>, change: Change) {
-        self.findings.push(Finding { danger, change, is_incidental: false });
-    }
-
-    fn fail(&mut self, category: Category, error: &Diagnostic, failed_before: bool) -> Fate {
-        let reason =
-            format!("{}{}", error.message, if failed_before { " (it fails in the base too)" } else { "" });
-        self.of_claim(
-            Some(category),
-            Change { reason: Some(reason), diagnostic: Some(error.clone()), ..Change::new(Action::Fail) },
-        );
-        Fate::Failed
-    }
-
-    fn remove_claim(&mut self, before: Option<&Settled>, successor: Option<&Manifest>) -> Fate {
-        let reason = before
-            .is_none()
-            .then(|| "it does not render in the base, so its resources are unknown".to_owned());
-        let renamed = successor.map(|new| {
-            format!("{} is new and has its spec, but takes over none of its resources", new.display_name())
-        });
-        self.of_claim(
-            Some(Category::Deletion),
-            Change { reason: renamed.or(reason), ..Change::new(Action::RemoveClaim) },
-        );
-        self.deleted_and_created(&Vec::from_iter(before.iter().flat_map(|before| &before.resources)), &[]);
-        Fate::Removed
-    }
-
-    fn add_claim(&mut self, after: &Settled, fate: Fate) -> Fate {
-        let reason = (fate == Fate::Repaired)
-            .then(|| "it does not render in the base, so what it has now is unknown".to_owned());
-        self.of_claim(None, Change { reason, ..Change::new(Action::AddClaim) });
-        if fate == Fate::Added {
-            self.deleted_and_created(&[], &Vec::from_iter(&after.resources));
-        }
-        fate
-    }
-
-    /// An edit of the claim is in the change itself, so only one that its XRD forbids is worth saying.
-    fn claim(&mut self, before: &Manifest, after: &Manifest) {
-        if before.object != after.object {
-            let changes = self.update(&before.object, &after.object).into_iter();
-            changes
-                .filter(|(danger, _)| *danger == Some(Category::Immutable))
-                .for_each(|(danger, change)| self.of_claim(danger, change));
-        }
     }
 }

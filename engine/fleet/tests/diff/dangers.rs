@@ -68,6 +68,12 @@ fn a_nested_xr_takes_its_resources_with_it() {
     let head =
         base.clone().file("inner-xrd", &base.text("inner-xrd").replace("default: small", "default: big"));
     assert_eq!(lines(&base, &head), ["Outlier a: Modify part > db size small big"]);
+
+    for broken in ["spec: [unclosed", &base.text("inner").replace("kind: Composition", "kind: Compositon")] {
+        assert_eq!(lines(&base, &base.clone().file("inner", broken)), ["Failure a: Fail"]);
+    }
+    let replaced = base.clone().edit("xparts", "xpieces");
+    assert_eq!(lines(&base, &replaced), ["Deletion a: Delete part > db; Delete part"]);
 }
 
 #[test]
@@ -153,4 +159,25 @@ fn an_orphaned_resource_is_still_a_deletion_but_says_so() {
 #[test]
 fn a_claim_that_the_base_cannot_render_is_not_compared() {
     assert_eq!(review(&fleet().edit("spec.size", "spec.sise"), &fleet()).count(Fate::Repaired), 2);
+}
+
+#[test]
+fn replacing_the_xrd_deletes_everything_though_the_claims_stay() {
+    let head = fleet().edit("XApp", "XService").edit("xapps", "xservices");
+    assert_eq!(lines(&fleet(), &head), ["Deletion a,b: Delete cache; Delete db"]);
+}
+
+#[test]
+fn a_rename_shows_what_changes_with_it() {
+    let head = fleet().edit("- name: cache", "- name: redis").edit("nodes: 2", "nodes: 3");
+    assert_eq!(lines(&fleet(), &head), ["Rename a,b: Rename cache cache redis; Modify redis nodes 2 3"]);
+}
+
+#[test]
+fn writing_down_the_external_name_that_a_resource_has_is_no_danger() {
+    let pinned = "kind: Cache\n          metadata: {annotations: {crossplane.io/external-name: \"{{ observed.cache.metadata.annotations['crossplane.io/external-name'] }}\"}}";
+    assert!(
+        lines(&fleet(), &fleet().edit("kind: Cache", pinned))[0]
+            .starts_with("Shared a,b: Add cache metadata")
+    );
 }

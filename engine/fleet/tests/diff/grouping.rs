@@ -35,7 +35,7 @@ fn changes_that_differ_only_by_the_tenant_s_own_names_and_ids_are_one() {
     assert_eq!(
         lines(&fleet(), &fleet().edit("nodes: 2", own)),
         [
-            "Shared a,b,c,large: Add cache id database-<id>; Add cache name <tenant>-<tenant>; Add cache of <name of db>"
+            "Shared a,b,c,large: Add cache id database-<id>; Add cache name <namespace>-<xr>; Add cache of <name of db>"
         ]
     );
 }
@@ -100,4 +100,31 @@ fn a_secret_stays_hidden_inside_json_and_in_a_list_whose_items_move() {
         ["Outlier a: Remove extra spec.objects[name=s].stringData.pin [redacted]; \
           Modify extra spec.objects[name=s].stringData.config [redacted] [redacted]; Add extra spec.objects[name=first]"]
     );
+}
+
+#[test]
+fn a_tenant_s_name_is_told_from_its_namespace() {
+    let with = |part: &str| fleet().edit("nodes: 2", &format!("nodes: {{{{ claim.{part} }}}}"));
+    assert_eq!(
+        lines(&with("namespace"), &with("name")),
+        ["Shared a,b,c,large: Modify cache nodes <namespace> <tenant>"]
+    );
+}
+
+#[test]
+fn a_new_resource_shows_the_tenants_whose_manifest_is_unusual() {
+    let base = fleet().claim("a", "size: huge");
+    let head = base.clone().composing("{name: disk, template: '{apiVersion: cloud.example.org/v1, kind: Disk, spec: {size: {{ spec.size }} }}'}");
+    let change = &review(&base, &head).entries[0].changes[0];
+    assert_eq!(change.after.as_ref().unwrap()["spec"]["size"].text(), "small");
+    let [variant] = &change.variants[..] else { panic!("{change:?}") };
+    assert_eq!((variant.tenant, variant.after.as_ref().unwrap()["spec.size"].text()), (0, "huge"));
+}
+
+#[test]
+fn a_hash_of_a_secret_is_not_shown_in_a_resource_s_name() {
+    let head = Side::of(&["a"]).composing(
+        "{name: 'c-{{ connections.db.password | default(\"x\") | sha256sum }}', dependsOn: [db], template: '{apiVersion: cloud.example.org/v1, kind: Key}'}",
+    );
+    assert_eq!(lines(&Side::of(&["a"]), &head), ["Outlier a: Create c-[redacted]"]);
 }

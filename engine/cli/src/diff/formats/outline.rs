@@ -144,7 +144,9 @@ fn single(review: &Review, change: &Change, room: Room) -> Point {
         Action::Delete => Phrase::of("deletes ").then(resources(Role::Old)),
         Action::Create => {
             point.excerpt = if room.lines > 0 { sides.excerpt(room.lines) } else { Excerpt::new() };
-            Phrase::of("creates ").then(resources(Role::New))
+            point.details.extend(variants(review, change, room));
+            let remark = if change.variants.is_empty() { "" } else { ", with values that differ by tenant" };
+            Phrase::of("creates ").then(resources(Role::New)).words(remark)
         }
         Action::Rename => {
             let kind = change.resources.first().map_or("", |each| &each.kind);
