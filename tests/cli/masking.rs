@@ -50,6 +50,18 @@ spec:
     bcrypt: {{ bcrypt $password }}
     cipher: {{ encryptAES "k" $password | quote }}
     script: "cat <<E\nkind: Secret\ndata: {a: Yg==}\nE"
+    password: only-in-values
+    CLIENT_SECRET: also-just-here
+    ofValues: {{ "only-in-values" | sha1sum | quote }}
+    copied: set-by-name
+  env: [{name: DB_PASSWORD, value: set-by-name}]
+  references:
+    secretName: one
+    passwordSecretRef: {key: two}
+    secretKey: three
+    kmsKeyId: four
+    creationToken: five
+    token: ${LATER}
   keys: { {{ $password | quote }}: 1, {{ $login.code | toString | quote }}: 2 }
   yaml: "kind: ConfigMap\n---\nkind: Secret\nstringData: {a: 1}\n"
   json: '{"items": [{"kind": "Secret", "data": {"a": "Yg=="}}]}'
@@ -91,7 +103,8 @@ fn secrets_and_their_hashes_are_hidden_and_public_words_stay() {
     let snapshot = snapshot();
     let spec = &snapshot["resources"]["thing"]["spec"];
     let shown = spec["hidden"].entries().filter(|(_, value)| value.text() != "[redacted]");
-    assert_eq!((Vec::from_iter(shown), spec["hidden"].entries().count()), (Vec::new(), 17));
+    assert_eq!((Vec::from_iter(shown), spec["hidden"].entries().count()), (Vec::new(), 21));
+    assert!(!yaml::to_string(&spec["references"]).contains("[redacted]"));
     let parsed = |text| yaml::parse(text).unwrap();
     assert_eq!(spec["keys"], parsed("'[redacted]': 2\n'[redacted] 2': 1"));
     assert_eq!(spec["yaml"].text(), "kind: ConfigMap\n---\nkind: Secret\nstringData:\n  a: '[redacted]'\n");

@@ -2,7 +2,7 @@
 
 use sha2::{Digest, Sha256};
 
-use super::files::{login, mirror, write_test};
+use super::files::{MIRROR, login, mirror, write_test};
 use super::{says, snapshots};
 
 #[track_caller]
@@ -57,4 +57,27 @@ fn no_line_is_shown_of_a_test_file_that_holds_a_secret() {
         project.write("tests/t.test.yaml", &format!("version: 1\ntests: [{test}"));
         assert_hides(&says(&project, "test", 1, &["tests/t.test.yaml:2:"]), "an0ther-0ne");
     }
+}
+
+#[test]
+fn a_failure_shows_no_secret_that_its_own_call_has_used() {
+    let project = mirror();
+    let failure =
+        r#"{{ fail (print "bad " (sha256sum $password) " " .observed.composite.resource.spec.tags) }}"#;
+    project.write("composition.yaml", &format!("{MIRROR}            {failure}\n"));
+    write_test(&project, &["claim: a", "patch: {spec: {tags: {password: fr0m-the-claim}}}"]);
+    let said = says(&project, "test --junit out.xml", 1, &["bad [redacted]", "password:[redacted]"]);
+    for text in [said, std::fs::read_to_string(project.path("out.xml")).unwrap()] {
+        assert_hides(&text, "c0rrect-h0rse");
+        assert_hides(&text, "fr0m-the-claim");
+    }
+}
+
+#[test]
+fn an_assertion_sees_a_secret_and_its_note_says_that_it_does_not() {
+    let project = mirror();
+    let sizes = [64, 1].map(|size| format!("- resources.mirror.spec.digest.size() == {size}"));
+    write_test(&project, &["claim: a", "assert:", &sizes[0], &sizes[1]]);
+    let said = says(&project, "test", 1, &["is 10, once secrets are hidden"]);
+    assert_eq!(said.matches("does not hold").count(), 1, "{said}");
 }

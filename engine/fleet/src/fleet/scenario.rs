@@ -27,6 +27,18 @@ pub(crate) struct Played {
     pub secrets: Secrets,
 }
 
+/// A claim that has failed, and the secrets that it held by then.
+pub(crate) struct Failed {
+    pub error: Diagnostic,
+    pub secrets: Secrets,
+}
+
+impl From<Diagnostic> for Failed {
+    fn from(error: Diagnostic) -> Self {
+        Self { error, secrets: Secrets::default() }
+    }
+}
+
 impl Fleet {
     /// Renders a claim. `member` is the one that it is or was made from, whose observed resources it has.
     pub(crate) fn play(
@@ -36,7 +48,7 @@ impl Fleet {
         scenario: Option<&Scenario>,
         deadline: Option<Instant>,
         warnings: &mut Vec<Diagnostic>,
-    ) -> Result<Played, Diagnostic> {
+    ) -> Result<Played, Failed> {
         let (kinds, member) = (self.kinds(), member.map(|index| &self.members[index]));
         let known = member.map(|member| self.observed_by(member)).unwrap_or_default();
         let world = self.world(&known, Some(&kinds), deadline);
@@ -52,7 +64,7 @@ impl Fleet {
         scenario: &Scenario,
         world: World<'_>,
         warnings: &mut Vec<Diagnostic>,
-    ) -> Result<Played, Diagnostic> {
+    ) -> Result<Played, Failed> {
         let reach = Reach { converge: !scenario.is_one_reconcile, ..world.reach };
         let (mut given, mut own_fixtures) = (scenario.observed.clone(), scenario.fixtures.clone());
         own_fixtures.extend(given.extract_if(.., |resource| reach.converge && resource.name().is_empty()));
@@ -95,12 +107,20 @@ impl Fleet {
         member: &Member,
         world: World<'_>,
         warnings: &mut Vec<Diagnostic>,
-    ) -> Result<Played, Diagnostic> {
-        let xr = self.admit(member, warnings)?;
+    ) -> Result<Played, Failed> {
+        let xr = self.admit(member, warnings).map_err(|error| {
+            let tenant = member.composite.iter().map(|xr| Tenant::new(xr.clone(), world));
+            Failed { error, secrets: tenant.map(|tenant| tenant.secrets()).collect() }
+        })?;
         let mut tenant = Tenant::new(xr.clone(), world);
-        let mut settled = tenant.settle(warnings)?;
-        self.judge(std::mem::take(&mut settled.reconciled.findings), warnings)?;
-        Ok(Played { xr, settled, secrets: tenant.secrets() })
+        let outcome = tenant.settle(warnings).and_then(|mut settled| {
+            self.judge(std::mem::take(&mut settled.reconciled.findings), warnings)?;
+            Ok(settled)
+        });
+        match outcome {
+            Ok(settled) => Ok(Played { xr, settled, secrets: tenant.secrets() }),
+            Err(error) => Err(Failed { error, secrets: tenant.secrets() }),
+        }
     }
 }
 

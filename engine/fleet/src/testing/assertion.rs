@@ -121,10 +121,13 @@ impl Assertion {
             .min()?;
         let left = self.text[..end].trim();
         let hidden = facts.0.each_ref().map(|value| secrets.mask(value));
-        let value = Expression::compile(left, &VARIABLES).ok()?.evaluate(&hidden.each_ref()).ok()?;
+        let expression = Expression::compile(left, &VARIABLES).ok()?;
+        let value = expression.evaluate(&hidden.each_ref()).ok()?;
+        let is_true = expression.evaluate(&facts.0.each_ref()).is_ok_and(|real| real == value);
+        let caveat = if is_true { "" } else { ", once secrets are hidden" };
         let shown = json::to_string(&value);
         let end = shown.char_indices().nth(MAX_SHOWN).map_or(shown.len(), |(at, _)| at);
-        Some(format!("`{left}` is {}{}", &shown[..end], if end < shown.len() { "…" } else { "" }))
+        Some(format!("`{left}` is {}{}{caveat}", &shown[..end], if end < shown.len() { "…" } else { "" }))
     }
 }
 

@@ -37,11 +37,11 @@ pub fn run(fleet: &Fleet, layout: &Layout, case: &Case, timeout: Duration, mode:
     said.retain(|each| !fleet.allows(each));
     result.warnings.extend(said.extract_if(.., |each| IN_VAIN.contains(&each.code)));
     said.retain(|each| each.severity == Severity::Error);
-    match (outcome, &case.failure) {
+    match (&outcome, &case.failure) {
         (Ok(_), Some(_)) => result.errors.push(unmet(case, "this test must fail, but its claim renders")),
-        (Ok(played), None) => judge(layout, case, &played, mode, &mut result),
-        (Err(last), expected) => {
-            said.push(last);
+        (Ok(played), None) => judge(layout, case, played, mode, &mut result),
+        (Err(failed), expected) => {
+            said.push(failed.error.clone());
             if !expected.as_ref().is_some_and(|expected| said.iter().any(|error| fits(expected, error))) {
                 result
                     .errors
@@ -50,6 +50,9 @@ pub fn run(fleet: &Fleet, layout: &Layout, case: &Case, timeout: Duration, mode:
             }
         }
     }
+    // Only now, so that `expectFailure` is held against the message as it was written.
+    let secrets = outcome.map_or_else(|failed| failed.secrets, |played| played.secrets);
+    result.errors.iter_mut().chain(&mut result.warnings).for_each(|each| secrets.mask_message(each));
     result.elapsed = started.elapsed();
     result
 }
@@ -100,7 +103,7 @@ fn compare(
     let before = match snapshot::read(path)? {
         Stored::Nothing => None,
         // As in insta, only the body counts: a claim may move to another file.
-        Stored::Snapshot(before) if before.body == after.body => {
+        Stored::Snapshot(before) if before.body.trim_end() == after.body.trim_end() => {
             let is_stale = mode == Mode::Update && before != after;
             return if is_stale { after.write(root, path).map(|()| None) } else { Ok(None) };
         }

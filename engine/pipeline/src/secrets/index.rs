@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256, Sha512};
 use tenon_value::go::base64;
 use tenon_value::{Map, Object, Value};
 
-use super::{embedded, quoted};
+use super::{embedded, named, quoted};
 use crate::protocol::SecretData;
 
 /// Forms are filed under this many of their first bytes.
@@ -73,12 +73,19 @@ impl Index {
         self.entries.is_empty()
     }
 
-    /// Adds every Secret in an object, however it is wrapped.
+    /// Adds every Secret in an object, however it is wrapped, and every value that is named as a secret.
     pub fn search(&mut self, object: &Map, maker: Maker) {
         if object.kind() == "Secret" {
             self.add_data(&SecretData::of_secret(object), maker);
         }
-        object.iter().for_each(|(_, value)| self.search_value(value, maker));
+        for (key, value) in object {
+            // As in a container's `env`, or Helm's `set`.
+            let name = if key.as_str() == "value" { object["name"].text() } else { key.as_str() };
+            if let Some(text) = named::secret(name, value) {
+                self.add(name, text.as_bytes(), maker, true);
+            }
+            self.search_value(value, maker);
+        }
     }
 
     fn search_value(&mut self, value: &Value, maker: Maker) {

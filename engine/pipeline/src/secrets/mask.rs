@@ -1,9 +1,9 @@
 //! Hides secrets in objects that are to be stored or shown.
 
-use tenon_value::{Diagnostic, Map, Object, Str, Value, json};
+use tenon_value::{Diagnostic, Location, Map, Object, Source, Str, Value, json};
 
 use super::knowledge::Place;
-use super::{REDACTED, Secrets, embedded, texts_of};
+use super::{REDACTED, Secrets, embedded, named, texts_of};
 
 /// How many strings within strings are read as manifests. One that lies deeper is hidden whole.
 const MAX_WRAPPINGS: usize = 4;
@@ -17,9 +17,17 @@ impl Secrets {
         self.mask_value(value, 0)
     }
 
-    /// Hides in a diagnostic's texts all that [`Self::mask`] would.
+    /// Hides in a diagnostic's texts all that [`Self::mask`] would, and the lines of source that show any of it.
     pub fn mask_message(&self, diagnostic: &mut Diagnostic) {
         texts_of(diagnostic).for_each(|text| *text = self.mask(&text.as_str().into()).text().to_owned());
+        for label in &mut diagnostic.labels {
+            let (at, source) = (&label.location, label.location.source());
+            if !at.is_secret() && self.masked(&source.text()[at.line_span()], Place::Value).is_some() {
+                let all = std::iter::once(0..usize::MAX).collect();
+                label.location =
+                    Location::new(&Source::with_secrets(source.name(), source.text(), all), at.span());
+            }
+        }
     }
 
     fn mask_value(&self, value: &Value, wrappings: usize) -> Value {
@@ -44,6 +52,7 @@ impl Secrets {
                 self.with_masked_keys(data, |_, _| REDACTED.into()).into()
             }
             _ if is_secret && is_data(key) && !value.is_null() => REDACTED.into(),
+            _ if named::secret(key, value).is_some() => REDACTED.into(),
             _ if self.tenants.iter().any(|tenant| tenant.is_doubtful_checksum(key, value.text())) => {
                 REDACTED.into()
             }

@@ -7,6 +7,7 @@ mod embedded;
 mod index;
 mod knowledge;
 mod mask;
+mod named;
 mod public;
 
 use std::collections::BTreeSet;
