@@ -202,7 +202,7 @@ fn what_the_base_lacks_is_new_and_what_git_never_had_is_shared() {
     assert!(scratch.notes("", arguments).contains("for the base too, which lacks them: `local`"));
     assert!(scratch.git("add local").notes("", arguments).contains("not in the base: `local`"));
 
-    scratch.git("mv platform moved");
+    scratch.git("mv platform moved").write("platform/tenon.yaml", "version: 1\n");
     assert_eq!(scratch.fates("moved", "--base HEAD"), ["added claims/acme.yaml"]);
 }
 
@@ -317,4 +317,46 @@ fn a_project_adds_to_the_fields_that_cannot_change_in_place() {
         let run = list(entry).run("platform", "--base HEAD");
         assert!(run.status == Some(1) && run.stdout.contains(position), "{run:?}");
     }
+}
+
+#[test]
+fn a_project_that_has_moved_is_compared_with_what_it_was() {
+    let scratch = Scratch::with_library();
+    scratch.write("platform/claims/beta.yaml", &EXAMPLE_CLAIM.replace("acme", "beta"));
+    scratch.write("platform/tenon.yaml", "version: 1\nrequiredResources: [local]\n").commit();
+    scratch.write("platform/local/one.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: one}}");
+    scratch.write("deep/.keep", "").git("mv platform deep/new").git("rm -qf deep/new/claims/beta.yaml");
+    scratch.edit("deep/new/composition.yaml", "../lib", "../../lib");
+    for (folder, paths) in
+        [("deep/new", ""), ("", " deep/new"), ("deep/new", " claims xrd.yaml composition.yaml")]
+    {
+        let review = scratch.review(folder, &format!("--base HEAD{paths}"));
+        let fates = Vec::from_iter(review["tenants"].items().iter().map(|tenant| tenant["fate"].text()));
+        assert_eq!(fates, ["unchanged", "removed"], "{paths}");
+        let notes = json::to_string(&review["notes"]);
+        assert!(
+            notes.contains("compared with the one in `platform`") && !notes.contains("not in the"),
+            "{notes}"
+        );
+    }
+    assert_eq!(scratch.run("deep/new", "--base HEAD --fail-on danger").status, Some(1));
+}
+
+#[test]
+fn a_move_from_one_of_several_places_is_not_guessed() {
+    let scratch = Scratch::new();
+    scratch.write("other/tenon.yaml", "version: 1\n").commit().git("mv platform new").git("rm -qr other");
+    scratch.refuses("new", "--base HEAD", "those that are gone: `other`, `platform`");
+}
+
+#[test]
+fn the_last_claim_may_take_its_folder_with_it() {
+    let scratch = Scratch::new();
+    scratch
+        .write("platform/tenon.yaml", "version: 1\nclaims: [claims]\n")
+        .commit()
+        .git("rm -qr platform/claims");
+    assert_eq!(scratch.fates("platform", "--base HEAD"), ["removed claims/acme.yaml"]);
+    scratch.edit("platform/tenon.yaml", "[claims]", "[clams]");
+    scratch.refuses("platform", "--base HEAD", "cannot read `clams`");
 }

@@ -83,8 +83,17 @@ impl Project {
 
     pub(crate) fn at_in(tree: &Tree, path: &Path) -> Result<Option<Self>, LoadError> {
         let folder = if path.ends_with(Self::FILE) { path.parent().unwrap_or(path) } else { path };
-        let file = tree.locate(&folder.join(Self::FILE), Need::Itself).filter(|file| file.is_file());
-        file.map(|file| Self::open(tree, folder, &file)).transpose()
+        let open = |folder: &Path| {
+            let file = tree.locate(&folder.join(Self::FILE), Need::Itself).filter(|file| file.is_file());
+            file.map(|file| Self::open(tree, folder, &file)).transpose()
+        };
+        match open(folder)? {
+            None if folder.join(Self::FILE).is_file() => tree
+                .former_folder(folder)
+                .map_err(LoadError::Unusable)?
+                .map_or(Ok(None), |former| open(&former)),
+            found => Ok(found),
+        }
     }
 
     fn open(tree: &Tree, folder: &Path, file: &Path) -> Result<Self, LoadError> {

@@ -128,7 +128,8 @@ impl DiffCommand {
         errors: &mut Vec<Diagnostic>,
         notes: &mut Vec<String>,
     ) -> Result<Review, Vec<Diagnostic>> {
-        let head = self.sources(Tree::default()).and_then(|sources| {
+        let head = self.sources(Tree::default()).and_then(|mut sources| {
+            sources.leave_out_removed(tree);
             Ok((Fleet::load_to_check(&sources, Box::new(RemoteFunctions::default()), errors)?, sources))
         });
         errors.retain(|each| each.severity == Severity::Error);

@@ -7,6 +7,7 @@ use tenon_value::{Diagnostic, Severity};
 
 use super::Fleet;
 use crate::files::display_name;
+use crate::tree::Need;
 use crate::{LoadError, Remote, Sources, Tree};
 
 impl Fleet {
@@ -35,6 +36,28 @@ impl Fleet {
 
     pub(crate) fn tree(&self) -> &Tree {
         self.folders.tree()
+    }
+}
+
+impl Sources {
+    /// Drops the paths that are gone since the base: Git removes a folder with its last claim.
+    ///
+    /// A path that neither side has stays, and so does the last one, for loading to refuse.
+    pub fn leave_out_removed(&mut self, base: &Tree) {
+        let is_removed = |path: &PathBuf| {
+            path.as_os_str() != "-"
+                && path.try_exists().is_ok_and(|exists| !exists)
+                && !path.is_symlink()
+                && base.locate(path, Need::Itself).is_some_and(|former| former.exists())
+        };
+        if self.paths.iter().all(is_removed) {
+            return;
+        }
+        for paths in [&mut self.paths, &mut self.observed] {
+            for path in paths.extract_if(.., |path| is_removed(path)) {
+                base.note(format!("`{}` is gone, so the new side is read without it", display_name(&path)));
+            }
+        }
     }
 }
 

@@ -165,6 +165,13 @@ impl Repository {
         Ok(names.iter().map(|name| folder.parent().unwrap_or(folder).join(path_of(name))).collect())
     }
 
+    /// The folders in which a commit has a file of some name.
+    pub fn folders_with(&self, name: &str, commit: &str) -> Result<Vec<PathBuf>, Diagnostic> {
+        let output = run(git(&self.root).args(["ls-tree", "-r", "-z", "--name-only", commit]))?;
+        let files = output.stdout.split(|&byte| byte == 0).map(path_of).filter(|file| file.ends_with(name));
+        Ok(files.filter_map(|file| file.parent().map(Path::to_owned)).collect())
+    }
+
     /// Asks in the folder above the path, which may be a submodule's.
     fn list(&self, path: &Path, flags: &[&str]) -> Result<Option<Vec<Vec<u8>>>, Diagnostic> {
         let mut command = git(&self.root.join(path.parent().unwrap_or(path)));

@@ -164,6 +164,17 @@ impl Tree {
         paths.iter().flat_map(locate).collect()
     }
 
+    /// Where a revision had a project that it does not have in `folder`, if that has moved.
+    pub(crate) fn former_folder(&self, folder: &Path) -> Result<Option<PathBuf>, Diagnostic> {
+        let Some(mut base) = self.base() else { return Ok(None) };
+        let Store::Revision(revision) = &mut base.store else { return Ok(None) };
+        let Some((former, note)) = revision.former_folder(folder)? else { return Ok(None) };
+        if !base.notes.contains(&note) {
+            base.notes.push(note);
+        }
+        Ok(Some(former))
+    }
+
     /// See [`files::confine`].
     pub(crate) fn confine(&self, folder: &Path, named: &str) -> Result<PathBuf, Diagnostic> {
         self.locate(&folder.join(named), Need::Itself);

@@ -2,6 +2,8 @@
 //!
 //! Paths here start at the top of the repository unless they are said to be absolute.
 
+mod moves;
+
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
@@ -28,6 +30,8 @@ pub struct Revision {
     objects: BTreeMap<PathBuf, Objects>,
     listings: HashMap<PathBuf, Arc<BTreeMap<PathBuf, Entry>>>,
     filled: HashSet<(PathBuf, Need)>,
+    /// For the folder of each project that has moved, the one that it had in the base.
+    moves: BTreeMap<PathBuf, PathBuf>,
 }
 
 impl Revision {
@@ -41,6 +45,7 @@ impl Revision {
             copy: PrivateFolder::new()?,
             listings: HashMap::new(),
             filled: HashSet::new(),
+            moves: BTreeMap::new(),
         })
     }
 
@@ -61,7 +66,10 @@ impl Revision {
         };
         let mut located = match self.entry(&path)? {
             Some(entry) => self.fetch(&path, &entry, need)?,
-            None => self.lend(&path, need)?,
+            None => match self.across_move(&path, need, in_copy.is_none())? {
+                Some(located) => return Ok(located),
+                None => self.lend(&path, need)?,
+            },
         };
         // The way there stays as it is written if it can, since a Composition's files are relative to that.
         let as_written = self.inside(&absolute).map(|path| self.copy.path().join(path));
