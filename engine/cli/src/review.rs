@@ -8,7 +8,7 @@ use tenon_fleet::testing::{Change, ChangeKind, Mode, group};
 use tenon_value::Diagnostic;
 
 use crate::Status;
-use crate::report::{Reporter, printable};
+use crate::report::{Reporter, inert};
 use crate::test::diff::{self, BOLD, Group};
 use crate::test::suites::Suites;
 use crate::test::summary::changes;
@@ -133,7 +133,7 @@ fn ask(group: &Group<'_>, out: &mut impl Write, reporter: &mut Reporter) -> io::
         }
         match Answer::parse(&String::from_utf8_lossy(&line)) {
             Some(Answer::List) => {
-                group.iter().try_for_each(|(name, _)| writeln!(out, "  {}", printable(name)))?
+                group.iter().try_for_each(|(name, _)| writeln!(out, "  {}", inert(name)))?
             }
             Some(answer) => return Ok(answer),
             None if is_person && !has_ended => {}

@@ -192,3 +192,45 @@ fn a_run_that_is_killed_leaves_every_snapshot_whole() {
     says(&project, "test --update", 0, &[]);
     assert_eq!(snapshots(&project), new);
 }
+
+#[test]
+fn a_claim_with_a_misspelt_kind_keeps_its_snapshot() {
+    let project = recorded(["a", "b"]);
+    let before = snapshots(&project);
+    project.write("claims/b.yaml", &crate::output_dir::claim("b").replace("kind: Bucket", "kind: Buckett"));
+    says(
+        &project,
+        "test --update",
+        1,
+        &["acme/b is not rendered, but it has a snapshot", "in `claims/b.yaml`"],
+    );
+    assert_eq!(snapshots(&project), before);
+}
+
+#[test]
+fn blank_lines_at_the_end_do_not_count() {
+    let (project, file) = (recorded(["a"]), format!("{ACME}/a.snap"));
+    project.write(&file, &(fs::read_to_string(project.path(&file)).unwrap() + "\n\n"));
+    says(&project, "test", 0, &["ok: 1 passed\n"]);
+}
+
+#[test]
+fn a_test_file_in_the_wrong_folder_is_warned_of() {
+    let project = recorded(["a"]);
+    for file in ["claims/stray.test.yaml", "tests/right.test.yaml"] {
+        project.write(file, "version: 1\ntests: [{name: one, claim: a, snapshot: false, assert: ['true']}]");
+    }
+    let said = says(&project, "test", 0, &["`claims/stray.test.yaml` is not run", "ok: 2 passed"]);
+    assert_eq!(said.matches("ignored-test").count(), 1, "{said}");
+}
+
+#[test]
+fn a_claim_s_text_is_inert_in_a_diff() {
+    let project = recorded(["a"]);
+    let tag = r###"(dict "note" "##[error]x\u202e" "tenant""###;
+    project.write("composition.yaml", &crate::support::EXAMPLE_COMPOSITION.replace(r#"(dict "tenant""#, tag));
+    for command in ["test", "review"] {
+        let said = says(&project, command, 1, &[r"##\[error]"]);
+        assert!(!said.contains("##[") && !said.contains('\u{202e}'), "{said}");
+    }
+}

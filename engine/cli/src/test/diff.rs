@@ -6,7 +6,7 @@ use clap::builder::styling::{AnsiColor, Style};
 use similar::{ChangeTag, TextDiff};
 use tenon_fleet::testing::{Change, ChangeKind};
 
-use crate::report::printable;
+use crate::report::inert;
 
 pub const BAD: Style = AnsiColor::Red.on_default();
 pub const GOOD: Style = AnsiColor::Green.on_default();
@@ -26,8 +26,8 @@ pub type Group<'a> = [(&'a str, &'a Change)];
 
 /// What a group is, and which tests are in it.
 pub fn heading(group: &Group<'_>) -> String {
-    let (name, first) = (printable(group[0].0), group[0].1);
-    let (path, count) = (printable(&first.path().display().to_string()), group.len());
+    let (name, first) = (inert(group[0].0), group[0].1);
+    let (path, count) = (inert(&first.path().display().to_string()), group.len());
     let state = match first.kind() {
         ChangeKind::Changed => "changed",
         ChangeKind::Missing => "missing",
@@ -45,7 +45,7 @@ pub fn heading(group: &Group<'_>) -> String {
 
 pub fn names<'a>(all: impl ExactSizeIterator<Item = &'a str>) -> String {
     let more = all.len().saturating_sub(MAX_NAMED);
-    let named = Vec::from_iter(all.take(MAX_NAMED).map(printable)).join(", ");
+    let named = Vec::from_iter(all.take(MAX_NAMED).map(inert)).join(", ");
     if more > 0 { format!("{named} and {more} more") } else { named }
 }
 
@@ -63,7 +63,7 @@ pub fn lines(change: &Change) -> Vec<String> {
         };
         lines.extend((!keys.is_empty() || !lines.is_empty()).then(|| format!("{PLACE}@@ {keys}{PLACE:#}")));
         lines.extend(changes.iter().map(|change| {
-            let text = printable(change.value());
+            let text = inert(change.value().trim_end());
             match change.tag() {
                 ChangeTag::Equal => format!("  {text}"),
                 ChangeTag::Delete => format!("{BAD}- {text}{BAD:#}"),
@@ -85,5 +85,5 @@ fn keys_above(lines: &[&str], index: usize) -> String {
         }
     }
     keys.reverse();
-    printable(&keys.join("."))
+    inert(&keys.join("."))
 }

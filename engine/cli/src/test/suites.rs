@@ -12,7 +12,7 @@ use tenon_value::{Diagnostic, Severity};
 use super::targets::Target;
 use crate::inputs::{Inputs, Verb};
 use crate::progress;
-use crate::report::Reporter;
+use crate::report::{Reporter, inert};
 
 /// The flags that say which tests run.
 #[derive(Args)]
@@ -78,7 +78,7 @@ impl Suites {
         run.errors.extend(said.into_iter().filter(|each| each.severity == Severity::Error));
         for result in &run.results {
             for each in result.warnings.iter().chain(&result.errors) {
-                reporter.report_for(&result.name, each.clone());
+                reporter.report_for(&inert(&result.name), disarmed(each.clone()));
             }
         }
         Ok(run)
@@ -131,6 +131,13 @@ impl Suites {
                 .help("a filter is a part of `KIND NAMESPACE/NAME` or `FILE: NAME`, and a path holds claims or tests")
         })
     }
+}
+
+/// A template may have put a claim's text in its message.
+fn disarmed(mut diagnostic: Diagnostic) -> Diagnostic {
+    let details = &mut *diagnostic;
+    details.notes.iter_mut().chain([&mut details.message]).for_each(|text| *text = inert(text.trim_end()));
+    diagnostic
 }
 
 fn no_tests(place: &str) -> Diagnostic {

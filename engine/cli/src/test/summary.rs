@@ -6,7 +6,7 @@ use tenon_fleet::testing::{Change, ChangeKind, Mode, group};
 
 use super::diff::{self, BAD, BOLD, GOOD};
 use super::suites::Run;
-use crate::report::printable;
+use crate::report::inert;
 
 /// How many different changes are shown, and how many lines of each. `tenon review` shows all.
 const MAX_GROUPS: usize = 20;
@@ -89,12 +89,7 @@ pub fn print(runs: &[Run], tally: &Tally, mode: Mode) -> io::Result<()> {
     }
     if runs.len() > 1 {
         for run in runs {
-            writeln!(
-                out,
-                "{}: {}",
-                printable(&run.project),
-                Tally::of(std::slice::from_ref(run)).line(mode)
-            )?;
+            writeln!(out, "{}: {}", inert(&run.project), Tally::of(std::slice::from_ref(run)).line(mode))?;
         }
     }
     writeln!(out, "{}", tally.line(mode))?;

@@ -1,9 +1,13 @@
 //! Where a suite's tests and snapshots are, and what each snapshot is called.
 
+use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
 use tenon_registry::safe_name;
+use tenon_value::Diagnostic;
 
+use super::is_test_file;
+use crate::census::Census;
 use crate::identity::Identity;
 use crate::output_dir::layout::{relative, stem};
 use crate::{Project, files};
@@ -62,6 +66,31 @@ impl Layout {
             (Some(scope), Ok(file)) => scope.iter().any(|path| file.starts_with(path)),
             _ => true,
         }
+    }
+
+    /// Warns of each `*.test.yaml` that is not run, among the files that were read and those beside `tenon.yaml`.
+    pub(super) fn strays(&self, census: &Census) -> Vec<Diagnostic> {
+        if self.scope.is_some() {
+            return Vec::new();
+        }
+        let tests = Vec::from_iter(self.tests.iter().map(|path| canonical(path)));
+        let is_stray = |file: &PathBuf| {
+            let mut folders = file.ancestors().skip(1).take_while(|&folder| !self.root.starts_with(folder));
+            file.file_stem().is_some_and(|stem| stem.as_encoded_bytes().ends_with(b".test"))
+                && files::is_manifest(file)
+                && file.is_file()
+                && !tests.iter().any(|folder| canonical(file).starts_with(folder))
+                && !folders.any(|folder| folder.join(Project::FILE).exists())
+                && files::read_text(file).is_ok_and(|text| is_test_file(file, &text))
+        };
+        let beside = self.root.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        let all = census.files.values().filter_map(|file| file.path.clone()).chain(beside);
+        let warn = |file: &PathBuf| {
+            let message = format!("`{}` is not run, since it is in no folder of tests", self.source(file));
+            Diagnostic::warning("ignored-test", message)
+                .help("move it there, or list it under `tests` in tenon.yaml")
+        };
+        BTreeSet::from_iter(all.filter(is_stray)).iter().map(warn).collect()
     }
 
     pub(super) fn snapshot_of_claim(&self, claim: &Identity) -> PathBuf {

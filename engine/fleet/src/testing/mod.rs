@@ -28,6 +28,7 @@ pub use layout::Layout;
 
 use crate::{Fleet, LoadError, Shard};
 use case::Case;
+use orphans::Doubts;
 
 /// Which tests run. The default is all.
 #[derive(Clone, Debug, Default)]
@@ -82,8 +83,8 @@ pub struct Suite<'a> {
     cases: Vec<Case>,
     /// How many were not selected.
     left_out: usize,
-    /// The warnings of loading, if every test is known and selected.
-    complete: Option<Vec<Diagnostic>>,
+    /// What orphans are judged with, if every test is known and selected.
+    complete: Option<Doubts>,
 }
 
 impl<'a> Suite<'a> {
@@ -97,11 +98,13 @@ impl<'a> Suite<'a> {
     ) -> Result<Self, LoadError> {
         let mut cases = case::of_claims(fleet, layout);
         cases.extend(case::of_files(fleet, layout, diagnostics)?);
+        diagnostics.extend(layout.strays(fleet.census()));
         refuse_shared_snapshots(&mut cases);
         let all = cases.len();
         cases.retain(case::selector(selection)?);
         let is_whole = diagnostics.iter().all(|each| each.severity != tenon_value::Severity::Error);
-        let complete = (is_whole && selection.is_all() && all > 0).then(|| diagnostics.clone());
+        let complete = (is_whole && selection.is_all() && all > 0)
+            .then(|| Doubts::new(layout, fleet.census(), diagnostics));
         Ok(Self { fleet, layout, left_out: all - cases.len(), cases, complete })
     }
 
@@ -123,8 +126,8 @@ impl<'a> Suite<'a> {
             result
         });
         let mut results: Vec<_> = results.collect();
-        if let Some(warnings) = &self.complete {
-            results.extend(orphans::judge(self.layout, &self.cases, warnings, mode));
+        if let Some(doubts) = &self.complete {
+            results.extend(orphans::judge(self.layout, &self.cases, doubts, mode));
         }
         if mode == Mode::Update {
             snapshot::sweep(&self.layout.snapshots);

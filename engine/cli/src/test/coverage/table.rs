@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use tenon_pipeline::steps::{Arm, CoveredBranch};
 
 use super::files::{Files, Share};
-use crate::report::printable;
+use crate::report::inert;
 
 /// How much of a condition is quoted.
 const MAX_QUOTED: usize = 60;
@@ -21,10 +21,10 @@ pub fn print(files: &Files) -> io::Result<()> {
     }
     for (name, branches) in &files.0 {
         for (((line, column, _), _), branch) in branches.iter().filter(|(_, branch)| branch.taken == 0) {
-            writeln!(out, "  {}", printable(&format!("{name}:{line}:{column}: {}", describe(branch))))?;
+            writeln!(out, "  {}", inert(&format!("{name}:{line}:{column}: {}", describe(branch))))?;
         }
     }
-    let rows = files.0.iter().map(|(name, branches)| (printable(name), branches.values().collect::<Share>()));
+    let rows = files.0.iter().map(|(name, branches)| (inert(name), branches.values().collect::<Share>()));
     let rows: Vec<_> = rows.chain([("Total".to_owned(), total)]).collect();
     let width = rows.iter().map(|(name, _)| name.chars().count()).max().unwrap_or_default();
     writeln!(out, "\n{:width$}  Branches  Taken  Coverage", "File")?;
