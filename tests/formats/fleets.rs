@@ -149,7 +149,7 @@ pub fn awkward() -> Sides {
             "padded" => pick("a", "a "),
             "script" => String::from_iter((1..40).map(line)),
             "ending" => pick("a\nb", "a\nb\n"),
-            "token" => format!("{0}{1}{0}", "x".repeat(300), pick("OLD", "NEW")),
+            "text" => format!("{0}{1}{0}", "x".repeat(300), pick("OLD", "NEW")),
         };
         let mut secret = part("Secret", "login", map! {});
         secret.remove("spec");

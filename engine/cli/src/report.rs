@@ -132,14 +132,11 @@ fn excerpt(Label { location, text }: &Label, is_primary: bool) -> Vec<Element<'_
 
 /// Text from a claim must not drive the terminal, or start a line that a CI runner would take for a command.
 pub fn printable(text: &str) -> String {
-    text.trim_end()
-        .chars()
-        .flat_map(|c| if c.is_control() { c.escape_default().collect() } else { vec![c] })
-        .collect()
+    inert(text.trim_end())
 }
 
-/// As [`printable`], for text that may stand anywhere in a line. It also shows what would be invisible or reorder
-/// the line, and breaks up the commands that runners look for: `::name`, `##[name]` and `##vso[name]`.
+/// Shows what would be invisible or reorder the line, and breaks up the commands that runners look for:
+/// `::name`, `##[name]` and `##vso[name]`.
 pub fn inert(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     for c in text.chars() {

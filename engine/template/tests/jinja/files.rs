@@ -86,3 +86,19 @@ fn the_files_that_a_piece_names_are_listed() {
     assert_eq!(listed(text), ["base.j2 '../base.j2'", "dir/a 'a'", "dir/b 'b'"]);
     assert!(listed("{% include 'a' %}{% if %}").is_empty());
 }
+
+#[test]
+fn a_printed_path_is_read_in_its_own_scope_and_traced_to_its_includer() {
+    let step = |source| {
+        Step::yaml(source).with("part.j2", "name: {{ spec.name }}").with("typo.j2", "a: {{ spec.nmae }}")
+    };
+    step("{% include 'part.j2' %}").gives("name: shop");
+    step(
+        "{% with spec = {'name': 'inner'} %}\n{% include 'part.j2' %}\n{% endwith %}\nouter: {{ spec.name }}",
+    )
+    .gives("{name: inner, outer: shop}");
+    assert_eq!(
+        step("{% include 'typo.j2' %}").report(),
+        "at <spec.nmae>: `spec.nmae` is undefined (did you mean `name`?) <- include 'typo.j2'"
+    );
+}

@@ -45,7 +45,7 @@ pub fn check(output: &Output, scalars: &[Scalar]) -> Result<()> {
     for region in output.regions() {
         let ink = &offsets[region.ink.clone()];
         let (Some(&start), Some(&last)) = (ink.first(), ink.last()) else { continue };
-        let end = text.ceil_char_boundary(last + 1);
+        let (start, end) = (start as usize, last as usize + 1);
         let line_start = text[..start].rfind('\n').map_or(0, |found| found + 1);
         let printed = Printed { text, scalars, line_start, start, end };
         meter::work(1 + (end - line_start) / BYTES_PER_STEP)
@@ -68,7 +68,7 @@ struct Printed<'a> {
 
 impl Printed<'_> {
     fn stray(&self, kind: &RegionKind) -> Option<Stray> {
-        let has_lines = self.lines().nth(1).is_some();
+        let has_lines = self.text[self.start..self.end].contains('\n');
         if let Some((scalar, style)) = self.scalar_around(self.start) {
             // Any other style would fold the lines of the data into one.
             let is_folded = *style != Style::Block && matches!(kind, RegionKind::Data(_));

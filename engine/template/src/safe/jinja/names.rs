@@ -88,6 +88,10 @@ impl TopLevel {
         };
     }
 
+    pub fn all(&self) -> Vec<Str> {
+        self.names().keys().cloned().collect()
+    }
+
     /// The data at a path.
     pub fn read<'a>(&self, name: &str, mut keys: impl Iterator<Item = &'a str>) -> Option<Value> {
         let names = self.names();

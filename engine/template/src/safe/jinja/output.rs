@@ -1,7 +1,7 @@
 //! From what minijinja renders to template text with placeholders.
 //!
-//! minijinja only ever writes tokens: `12;` for the literal text of a site, and `3:` for the value that was
-//! printed fourth. Whatever captures them, as a macro does, is decoded before the template gets to see it.
+//! minijinja only ever writes tokens: `12;` for a site that is literal text or prints a top-level path, and `3:` for
+//! the value that was printed fourth. Whatever captures them, as a macro does, is decoded before the template gets to see it.
 
 use std::sync::Arc;
 
@@ -10,10 +10,10 @@ use minijinja::value::{Object, ObjectRepr};
 use tenon_value::{Str, Value};
 
 use super::data::{self, Absence};
-use super::memory;
 use super::problem::Attempt;
-use super::program::Program;
-use super::site::Placement;
+use super::run::Run;
+use super::site::{Placement, Sink, Site};
+use super::{memory, plain};
 use crate::data::Val;
 use crate::error::{Error, Result, Span};
 use crate::safe::output::{Form, Output};
@@ -89,14 +89,11 @@ impl Printed {
     }
 
     /// The text that some tokens stand for. `expected_bytes` is a guess at its size.
-    pub fn decode(&mut self, tokens: &str, program: &Program, expected_bytes: usize) -> Result<Output> {
+    pub fn decode(&mut self, tokens: &str, run: &Run, expected_bytes: usize) -> Result<Output> {
         let (mut output, mut number) = (Output::with_capacity(expected_bytes), 0);
         for byte in tokens.bytes() {
             match byte {
-                b';' => {
-                    let span = program.tables.sites[number].span;
-                    output.literal(program.source(span), span)?;
-                }
+                b';' => write_site(&mut output, &run.program.tables.sites[number], run)?,
                 b':' => {
                     if let Some((value, placement, span)) = self.0[number].take() {
                         print(&mut output, &value, placement, span).map_err(|problem| problem.at(span))?;
@@ -111,6 +108,19 @@ impl Printed {
         }
         while self.0.pop_if(|printed| printed.is_none()).is_some() {}
         Ok(output)
+    }
+}
+
+fn write_site(output: &mut Output, site: &Site, run: &Run) -> Result<()> {
+    let (Some(Sink::Print(placement)), span) = (site.sink, site.span) else {
+        return output.literal(run.program.source(site.span), site.span);
+    };
+    match plain::evaluate(site, &run.names) {
+        Some(value) => output.value(value, span),
+        None => run
+            .follow_top_level(site)
+            .and_then(|value| print(output, &value, placement, span))
+            .map_err(|problem| problem.at(span)),
     }
 }
 
@@ -157,8 +167,9 @@ fn print_fragment(output: &mut Output, captured: &Captured, placement: Placement
             // At the margin, or on lines of its own, it is taken to be indented as it should be.
             let stays = line.is_empty() || fragment.text().starts_with('\n');
             let (from, to) = if stays { (0, 0) } else { (fragment.margin(), column) };
-            let moved = fragment.moved(from, to, placement == Placement::BeforeTag).map_err(limit)?;
-            return output.append(&moved, span);
+            return output
+                .append_moved(fragment, [from, to], placement == Placement::BeforeTag, span)
+                .map_err(limit);
         }
         _ => {}
     }

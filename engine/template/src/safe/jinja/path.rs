@@ -25,12 +25,18 @@ pub struct Path<'a> {
 }
 
 impl Path<'_> {
-    /// `computed` holds the keys that are expressions.
-    pub fn follow(&self, run: &Run, state: &State, root: &Jinja, computed: &[Jinja]) -> Attempt<Jinja> {
+    /// `computed` holds the keys that are expressions. With no `state`, its variable is no local one.
+    pub fn follow(
+        &self,
+        run: &Run,
+        state: Option<&State>,
+        root: &Jinja,
+        computed: &[Jinja],
+    ) -> Attempt<Jinja> {
         let mut computed = computed.iter();
         let (mut at, mut taken) = (root.clone(), 0);
         if at.is_undefined() && self.site.want != Want::Anything {
-            return Err(self.unknown_variable(state).into());
+            return Err(self.unknown_variable(run, state).into());
         }
         while let Some(step) = self.steps.get(taken) {
             let Some(view) = data::view(&at) else {
@@ -57,12 +63,21 @@ impl Path<'_> {
         Ok(at)
     }
 
-    fn unknown_variable(&self, state: &State) -> Box<Error> {
+    fn unknown_variable(&self, run: &Run, state: Option<&State>) -> Box<Error> {
         let name = self.variable.map_or("", |name| name);
-        let known = state.known_variables();
-        let known =
-            known.iter().filter(|known| state.lookup(known).is_some_and(|value| !value.is_undefined()));
-        let help = match closest(name, known.map(|known| &**known)) {
+        let known: Vec<Str> = match state {
+            Some(state) => {
+                let is_set = |known: &str| state.lookup(known).is_some_and(|value| !value.is_undefined());
+                state
+                    .known_variables()
+                    .iter()
+                    .filter(|known| is_set(known))
+                    .map(|known| (**known).into())
+                    .collect()
+            }
+            None => run.names.all().into_iter().chain(run.program.tables.locals.iter().cloned()).collect(),
+        };
+        let help = match closest(name, known.iter().map(Str::as_str)) {
             _ if name == "loop" => LOOP.to_owned(),
             Some(near) => format!("did you mean `{near}`?"),
             None if names::exists(names::Kind::Function, name) && self.steps.is_empty() => {

@@ -42,7 +42,12 @@ pub struct Program {
 
 impl Program {
     pub fn compile(sources: Sources) -> Result<Self> {
-        let (mut tables, mut environment, mut plain) = (Tables::default(), BASE.clone(), Vec::new());
+        let mut first = Tables::default();
+        for (index, piece) in sources.pieces.iter().enumerate() {
+            rewrite(piece, sources.range(index).start, &mut first)?;
+        }
+        let mut tables = Tables { locals: first.locals, knows_locals: true, ..Tables::default() };
+        let (mut environment, mut plain) = (BASE.clone(), Vec::new());
         let (mut files, mut origins, mut code_bytes) = (HashMap::new(), Vec::new(), 0);
         for (index, piece) in sources.pieces.iter().enumerate() {
             let base = sources.range(index).start;
@@ -92,6 +97,13 @@ impl Program {
 
     pub fn source(&self, span: Span) -> &str {
         self.sources.text.get(span.range()).unwrap_or_default()
+    }
+
+    pub fn are_in_one_piece(&self, one: Span, other: Span) -> bool {
+        let piece_of = |span: Span| {
+            (0..self.plain.len()).position(|piece| span.range().start <= self.sources.range(piece).end)
+        };
+        piece_of(one) == piece_of(other)
     }
 
     pub fn whole(&self, piece: usize) -> Span {

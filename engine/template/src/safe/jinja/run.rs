@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use minijinja::value::{Rest, ValueKind, ValueOrKwargs};
+use minijinja::value::{Object, Rest, ValueKind, ValueOrKwargs};
 use minijinja::{State as Machine, Value as Jinja};
 use tenon_value::{Map, Str, Value};
 
@@ -56,31 +56,31 @@ pub struct Shared {
 
 type Answer = std::result::Result<Jinja, minijinja::Error>;
 
-/// `subject|hook(site, arguments…)`.
-pub fn hook(machine: &mut Machine, arguments: Rest<ValueOrKwargs>) -> Answer {
-    with_site(&arguments.into_values(), |run, site, subject, rest| run.perform(machine, site, subject, rest))
+/// `subject|hook(site, arguments…)`. Most have no arguments, and then nothing is allocated.
+pub fn hook(machine: &mut Machine, subject: ValueOrKwargs, site: usize, rest: Rest<ValueOrKwargs>) -> Answer {
+    with_site(site, |run, site| run.perform(machine, site, &subject, &rest.into_values()))
 }
 
 /// `{% call hook(callee, site, arguments…) %}`, which prints what it gives.
-pub fn hook_of_call_block(machine: &mut Machine, arguments: Rest<ValueOrKwargs>) -> Answer {
-    with_site(&arguments.into_values(), |run, site, callee, rest| {
-        let value = run.perform(machine, site, callee, rest)?;
+pub fn hook_of_call_block(
+    machine: &mut Machine,
+    callee: ValueOrKwargs,
+    site: usize,
+    rest: Rest<ValueOrKwargs>,
+) -> Answer {
+    with_site(site, |run, site| {
+        let value = run.perform(machine, site, &callee, &rest.into_values())?;
         let Some(captured) = Captured::of(&value) else { return Err("only a macro takes a block".into()) };
         let verbatim = Jinja::from_object(Captured { layout: Layout::Fixed, ..captured.clone() });
         run.printed.borrow_mut().add(&verbatim, Placement::BeforeTag, site.span)
     })
 }
 
-fn with_site(
-    arguments: &[Jinja],
-    perform: impl FnOnce(&Run, &Site, &Jinja, &[Jinja]) -> Attempt<Jinja>,
-) -> Answer {
+fn with_site(site: usize, perform: impl FnOnce(&Run, &Site) -> Attempt<Jinja>) -> Answer {
     let stop = || minijinja::Error::from(minijinja::ErrorKind::InvalidOperation);
-    let (Some(run), [subject, site, rest @ ..]) = (CURRENT.with_borrow(Clone::clone), arguments) else {
-        return Err(stop());
-    };
-    let site = site.as_usize().and_then(|site| run.program.tables.sites.get(site)).ok_or_else(stop)?;
-    perform(&run, site, subject, rest).map_err(|problem| {
+    let run = CURRENT.with_borrow(Clone::clone).ok_or_else(stop)?;
+    let site = run.program.tables.sites.get(site).ok_or_else(stop)?;
+    perform(&run, site).map_err(|problem| {
         run.failure.set(Some(problem.at(site.span)));
         stop()
     })
@@ -136,7 +136,7 @@ impl Run {
             return Ok(output);
         }
         let tokens = self.execute(piece)?;
-        with_stack(|| self.printed.borrow_mut().decode(&tokens, &self.program, expected_bytes))
+        with_stack(|| self.printed.borrow_mut().decode(&tokens, self, expected_bytes))
     }
 
     fn execute(self: &Rc<Self>, piece: usize) -> Result<String> {
@@ -184,11 +184,19 @@ impl Run {
     fn operate(&self, machine: &mut Machine, site: &Site, subject: &Jinja, rest: &[Jinja]) -> Attempt<Jinja> {
         match &site.operation {
             Operation::Path { variable, root_end, steps } => {
-                Path { site, variable: variable.as_ref(), root_end: *root_end, steps }
-                    .follow(self, machine, subject, rest)
+                Path { site, variable: variable.as_ref(), root_end: *root_end, steps }.follow(
+                    self,
+                    Some(machine),
+                    subject,
+                    rest,
+                )
             }
             Operation::Literal | Operation::Pass => Ok(subject.clone()),
-            Operation::Capture(dedent) => self.capture(subject, *dedent),
+            Operation::Capture(dedent) => self.capture(subject, *dedent).map_err(|problem| {
+                let error = problem.at(site.span);
+                let is_included = !self.program.are_in_one_piece(error.span, site.span);
+                if is_included { error.called_from(site.span) } else { error }.into()
+            }),
             Operation::Decide => {
                 self.decide(site.span, subject.is_true());
                 Ok(subject.is_true().into())
@@ -240,7 +248,9 @@ impl Run {
         span: Span,
     ) -> Attempt<Jinja> {
         match with_stack(|| callee.call(machine, arguments)) {
-            Ok(tokens) => self.capture(&tokens, 0),
+            Ok(tokens) => {
+                self.capture(&tokens, 0).map_err(|problem| problem.at(span).called_from(span).into())
+            }
             Err(error) => {
                 Err(self.program.explain(&error, self.failure.take()).or_at(span).called_from(span).into())
             }
@@ -248,9 +258,18 @@ impl Run {
     }
 
     fn capture(&self, tokens: &Jinja, dedent: usize) -> Attempt<Jinja> {
-        let output =
-            self.printed.borrow_mut().decode(tokens.as_str().unwrap_or_default(), &self.program, 0)?;
+        const BYTES_PER_DIGIT: usize = 8;
+        let tokens = tokens.as_str().unwrap_or_default();
+        let expected_bytes = (BYTES_PER_DIGIT * tokens.len()).min(1 << 10);
+        let output = self.printed.borrow_mut().decode(tokens, self, expected_bytes)?;
         Captured::wrap(if dedent == 0 { output } else { output.moved(dedent, 0, true)? }, Layout::Floating)
+    }
+
+    /// Follows a path from a top-level name the usual way, which can explain what is missing.
+    pub fn follow_top_level(&self, site: &Site) -> Attempt<Jinja> {
+        let Operation::Path { variable, root_end, steps } = &site.operation else { return Ok("".into()) };
+        let root = variable.as_ref().and_then(|name| self.names.get_value_by_str(name)).unwrap_or_default();
+        Path { site, variable: variable.as_ref(), root_end: *root_end, steps }.follow(self, None, &root, &[])
     }
 
     pub fn decide(&self, condition: Span, holds: bool) {
@@ -270,7 +289,7 @@ impl Run {
         let candidates = named.as_list().unwrap_or(std::slice::from_ref(&named));
         memory::work(candidates.iter().map(|name| 1 + name.text().len() / 8).sum())?;
         match candidates.iter().find_map(|name| self.program.file(&resolve_path(from, name.as_str()?)?)) {
-            Some(piece) => Ok(piece.to_string().into()),
+            Some(piece) => Ok(itoa::Buffer::new().format(piece).into()),
             None if may_be_missing => Ok("".into()),
             None => Err(Problem::from("there is no such file").help(
                 "write its path as one string, relative to the file that names it; a computed path can only \

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use tenon_value::Value;
+use tenon_value::{Str, Value};
 
 use super::{Form, Output, PLACEHOLDER, RegionKind, Slot};
 use crate::limits::Limit;
@@ -59,28 +59,44 @@ impl Output {
 
     /// This with up to `from` spaces taken off each line, and `to` put before each later one that is not empty.
     pub fn moved(&self, from: usize, to: usize, keeps_last_break: bool) -> Result<Self> {
-        let text = self.text.strip_suffix('\n').filter(|_| !keeps_last_break).unwrap_or(&self.text);
-        let (mut output, padding) = (Self::with_capacity(text.len()), " ".repeat(to));
-        let (mut slots, mut start) = (self.slots.iter(), 0);
-        for line in text.split_inclusive('\n') {
-            let skipped = line.bytes().take(from).take_while(|byte| *byte == b' ').count();
-            if start > 0 && &line[skipped..] != "\n" {
-                output.push_text(&padding, Span::default(), false)?;
-            }
-            if skipped < line.len() {
-                output.copy(self, start + skipped..start + line.len(), &mut slots)?;
-            }
-            start += line.len();
-        }
+        let mut output = Self::with_capacity(self.text.len());
+        output.copy_moved(self, from, to, keeps_last_break)?;
         output.keep_regions(self)?;
         Ok(output)
     }
 
+    /// Prints another text as [`Self::moved`] would give it, without making that first.
+    pub fn append_moved(
+        &mut self,
+        other: &Self,
+        [from, to]: [usize; 2],
+        keeps_last_break: bool,
+        span: Span,
+    ) -> Result<()> {
+        self.take_in(other, span, |output| output.copy_moved(other, from, to, keeps_last_break))
+    }
+
+    fn copy_moved(&mut self, other: &Self, from: usize, to: usize, keeps_last_break: bool) -> Result<()> {
+        let text = other.text.strip_suffix('\n').filter(|_| !keeps_last_break).unwrap_or(&other.text);
+        let (mut slots, mut start, padding) = (other.slots.iter(), 0, Str::from(" ").repeat(to));
+        for line in text.split_inclusive('\n') {
+            let skipped = line.bytes().take(from).take_while(|byte| *byte == b' ').count();
+            if start > 0 && &line[skipped..] != "\n" {
+                self.push_text(&padding, Span::default(), false)?;
+            }
+            if skipped < line.len() {
+                self.copy(other, start + skipped..start + line.len(), &mut slots)?;
+            }
+            start += line.len();
+        }
+        Ok(())
+    }
+
     /// This without white space at either end.
     pub fn trimmed(&self) -> Result<Self> {
-        let start = self.text.len() - self.text.trim_start().len();
+        let start = self.text.len() - self.text.trim_ascii_start().len();
         let mut output = Self::default();
-        output.copy(self, start..start + self.text.trim().len(), &mut self.slots.iter())?;
+        output.copy(self, start..start + self.text.trim_ascii().len(), &mut self.slots.iter())?;
         let trim = |slot: Option<&mut Slot>, trim: fn(&str) -> &str| {
             if let Some(Slot { value: Value::String(text), form: Form::Plain | Form::Indented, .. }) = slot {
                 *text = trim(text).into();
@@ -115,7 +131,7 @@ impl Output {
             if text.starts_with(PLACEHOLDER) {
                 slots.next().map_or(Ok(()), |slot| self.push_slot(slot.clone()))?;
             } else {
-                self.push_text(text, from.trace(part).map_or(run.source, |(span, _)| span), run.is_literal)?;
+                self.push_text(text, run.source_of(part), run.is_literal)?;
             }
         }
         Ok(())

@@ -42,10 +42,19 @@ struct Run {
     is_literal: bool,
 }
 
+impl Run {
+    /// What wrote some of its bytes.
+    fn source_of(&self, bytes: Range<usize>) -> Span {
+        let in_source = |at: usize| self.source.range().start + at - self.start;
+        if self.is_literal { Span::new(in_source(bytes.start), in_source(bytes.end)) } else { self.source }
+    }
+}
+
 impl Output {
+    /// With room for what a template of this size usually writes.
     pub fn with_capacity(bytes: usize) -> Self {
-        let (slots, runs) = (Vec::with_capacity(bytes / 64), Vec::with_capacity(bytes / 32));
-        Self { text: String::with_capacity(bytes), slots, runs, ..Self::default() }
+        let (slots, runs) = (Vec::with_capacity(bytes.div_ceil(32)), Vec::with_capacity(bytes.div_ceil(12)));
+        Self { text: String::with_capacity(bytes + bytes / 2), slots, runs, ..Self::default() }
     }
 
     /// Writes the author's own text, which starts in the sources where `span` does.
@@ -133,13 +142,8 @@ impl Output {
     /// What wrote some bytes of the text, or the first of them, and whether they are to be seen there.
     pub fn trace(&self, bytes: Range<usize>) -> Option<(Span, bool)> {
         let index = self.runs.partition_point(|run| run.start <= bytes.start).checked_sub(1)?;
-        let Run { start, source, is_literal } = self.runs[index];
-        if !is_literal {
-            return Some((source, false));
-        }
-        let end = self.end_of_run(index);
-        let in_source = |at: usize| source.range().start + at.min(end) - start;
-        Some((Span::new(in_source(bytes.start), in_source(bytes.end)), true))
+        let (run, end) = (self.runs[index], self.end_of_run(index));
+        Some((run.source_of(bytes.start.min(end)..bytes.end.min(end)), run.is_literal))
     }
 
     fn end_of_run(&self, index: usize) -> usize {
@@ -189,19 +193,35 @@ impl Output {
     }
 
     fn extend(&mut self, other: &Self, span: Span) -> std::result::Result<(), Limit> {
-        self.make_room(other.size(), other.runs.len() + other.regions.len())?;
-        let has_lines = !other.slots.is_empty() && other.text.trim().contains('\n');
+        self.take_in(other, span, |output| {
+            output.make_room(other.size(), other.runs.len())?;
+            let offset = output.text.len();
+            output.runs.extend(other.runs.iter().map(|run| Run { start: offset + run.start, ..*run }));
+            output.slots.extend_from_slice(&other.slots);
+            output.text.push_str(&other.text);
+            output.weight += other.weight;
+            Ok(())
+        })
+    }
+
+    /// Makes a region of what `copy` takes from another text, and says that `span` printed it.
+    fn take_in(
+        &mut self,
+        other: &Self,
+        span: Span,
+        copy: impl FnOnce(&mut Self) -> std::result::Result<(), Limit>,
+    ) -> std::result::Result<(), Limit> {
+        self.make_room(0, other.regions.len())?;
+        let has_lines = !other.slots.is_empty() && other.text.trim_ascii().contains('\n');
         let ink = if has_lines || !other.regions.is_empty() { self.ink() } else { 0 };
         let shifted =
             |own: &Region| Region { ink: ink + own.ink.start..ink + own.ink.end, kind: own.kind.clone() };
         self.regions.extend(other.regions.iter().map(shifted));
-        let (offset, or_here) =
-            (self.text.len(), |own: Span| if own == Span::default() { span } else { own });
-        let moved = |run: &Run| Run { start: offset + run.start, source: or_here(run.source), ..*run };
-        self.runs.extend(other.runs.iter().map(moved));
-        self.slots.extend(other.slots.iter().map(|slot| Slot { span: or_here(slot.span), ..slot.clone() }));
-        self.text.push_str(&other.text);
-        self.weight += other.weight;
+        let (runs, slots) = (self.runs.len(), self.slots.len());
+        copy(self)?;
+        let of_runs = self.runs[runs..].iter_mut().map(|run| &mut run.source);
+        let spans = of_runs.chain(self.slots[slots..].iter_mut().map(|slot| &mut slot.span));
+        spans.filter(|own| **own == Span::default()).for_each(|own| *own = span);
         if has_lines {
             self.mark(ink, RegionKind::Fragment);
         }

@@ -8,7 +8,7 @@ use super::Output;
 /// Lines with values in them that were printed as one.
 #[derive(Clone, Debug)]
 pub struct Region {
-    /// Counted in characters that are not white space, which indenting and trimming leave alone.
+    /// Counted in bytes that are not white space, which indenting and trimming leave alone.
     pub ink: Range<usize>,
     pub kind: RegionKind,
 }
@@ -44,9 +44,16 @@ impl Output {
         &self.regions
     }
 
-    /// The byte at which each character of ink is.
-    pub fn ink_offsets(&self) -> Vec<usize> {
-        self.text.char_indices().filter(|(_, c)| !c.is_whitespace()).map(|(at, _)| at).collect()
+    /// Where in the text each byte of ink is.
+    pub fn ink_offsets(&self) -> Vec<u32> {
+        // With no branch, since ink and spaces take turns in no order that a processor could guess.
+        let (mut offsets, mut count) = (vec![0; self.text.len() + 1], 0);
+        for (at, byte) in (0..).zip(self.text.bytes()) {
+            offsets[count] = at;
+            count += usize::from(is_ink(byte));
+        }
+        offsets.truncate(count);
+        offsets
     }
 
     /// Where the next text will go.
@@ -68,8 +75,12 @@ impl Output {
     }
 
     pub(super) fn ink(&mut self) -> usize {
-        let more = self.text[self.tally.bytes..].chars().filter(|c| !c.is_whitespace()).count();
+        let more = self.text.as_bytes()[self.tally.bytes..].iter().filter(|&&byte| is_ink(byte)).count();
         self.tally = Tally { bytes: self.text.len(), ink: self.tally.ink + more };
         self.tally.ink
     }
+}
+
+fn is_ink(byte: u8) -> bool {
+    byte > b' '
 }

@@ -88,7 +88,7 @@ impl Writer<'_> {
         }
         steps.reverse();
         let variable = if let Expr::Var(variable) = root {
-            self.name(variable.id, span)?;
+            self.variable(variable.id, span)?;
             Some(variable.id.into())
         } else {
             self.expression(root, if want == Want::Anything { want } else { Want::Data })?;

@@ -7,6 +7,7 @@ mod calls;
 mod expressions;
 mod statements;
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::ops::Range;
 
@@ -28,6 +29,10 @@ pub struct Tables {
     pub strings: Vec<Str>,
     /// The files that are named literally, as they are written.
     pub files: Vec<(Str, Span)>,
+    /// Every name that a piece binds, in whichever scope.
+    pub locals: BTreeSet<Str>,
+    /// Whether those are all, as they are once each piece has been rewritten.
+    pub knows_locals: bool,
 }
 
 /// One piece, rewritten.

@@ -90,17 +90,37 @@ impl Writer<'_> {
 
     pub(super) fn print(&mut self, expression: &Expr, want: Want, sink: Sink) -> Result<()> {
         let span = self.span_of(expression);
+        // No scope has a say in such a path, so it is left to be read when the output is decoded.
+        if matches!(sink, Sink::Print(_))
+            && dotted_root(expression).is_some_and(|root| self.is_top_level(root))
+        {
+            let start = self.out.code.len();
+            self.expression(expression, want)?;
+            self.drain(sink);
+            self.out.code.truncate(start);
+            while self.out.origins.pop_if(|(code, _)| code.end > start).is_some() {}
+            _ = write!(self.out.code, "{};", self.tables.sites.len() - 1);
+            return Ok(());
+        }
         self.standing_for(span, |writer| {
             writer.write("{{ ");
             writer.expression(expression, want)?;
             // The site of `a.b` is the last one made and has the right span, so it can do both jobs.
-            if !is_dotted_name(expression) {
+            if dotted_root(expression).is_none() {
                 writer.hook(Operation::Pass, span, Want::Anything);
             }
             writer.drain(sink);
             writer.write(" }}");
             Ok(())
         })
+    }
+
+    fn is_top_level(&self, name: &str) -> bool {
+        const MINIJINJAS: [&str; 6] = ["loop", "caller", "self", "super", "varargs", "kwargs"];
+        self.tables.knows_locals
+            && !self.tables.locals.contains(name)
+            && !MINIJINJAS.contains(&name)
+            && !name.starts_with(HOOK)
     }
 
     fn placement(&self, print: &Spanned<ast::EmitExpr>) -> Placement {
@@ -218,7 +238,13 @@ impl Writer<'_> {
         }
     }
 
+    /// Writes a name that is being bound.
     pub(super) fn name(&mut self, name: &str, span: Span) -> Result<()> {
+        self.tables.locals.insert(name.into());
+        self.variable(name, span)
+    }
+
+    pub(super) fn variable(&mut self, name: &str, span: Span) -> Result<()> {
         if name.starts_with(HOOK) {
             return Err(Error::syntax(format!("names that start with `{HOOK}` are reserved"), span));
         }
@@ -325,9 +351,10 @@ impl Writer<'_> {
     }
 }
 
-fn is_dotted_name(mut expression: &Expr) -> bool {
+/// The `a` of `a.b.c`.
+fn dotted_root<'a>(mut expression: &Expr<'a>) -> Option<&'a str> {
     while let Expr::GetAttr(access) = expression {
         expression = &access.expr;
     }
-    matches!(expression, Expr::Var(_))
+    if let Expr::Var(variable) = expression { Some(variable.id) } else { None }
 }
