@@ -40,6 +40,15 @@ impl Map {
         self.index_of(key.as_bytes()).map(|index| &self.entries()[index].1)
     }
 
+    /// The value of a key, or `null`. Of a map that has not been decoded yet, nothing else is.
+    pub fn peek(&self, key: &str) -> Value {
+        match &self.0 {
+            Storage::Encoded(encoded) if encoded.1.get().is_none() => protobuf::decode_entry(&encoded.0, key),
+            _ => self.get(key).cloned(),
+        }
+        .unwrap_or_default()
+    }
+
     /// Whether the key is present, even if its value is `null`.
     pub fn contains_key(&self, key: &str) -> bool {
         self.get(key).is_some()

@@ -57,7 +57,9 @@ impl Step {
 
     pub fn try_seeded(&self, seed: u8) -> Result<Response, Diagnostic> {
         let mut host = SeededHost::new(SystemTime::UNIX_EPOCH, [seed; 32], None);
-        Builtins::default().run(Builtin::ByRequest, &self.0, &NoTemplateFiles, &mut Call::new(&mut host))
+        // As a server has it, with its objects not decoded yet.
+        let request = Request::decode(&self.0.encode()).expect("it was just encoded");
+        Builtins::default().run(Builtin::ByRequest, &request, &NoTemplateFiles, &mut Call::new(&mut host))
     }
 
     #[track_caller]

@@ -8,8 +8,8 @@ mod structs;
 mod write;
 
 pub use read::{Error, Field, Fields, fields};
-pub(crate) use structs::decode_entries;
 pub use structs::{Decoder, peek_text};
+pub(crate) use structs::{decode_entries, decode_entry};
 pub use write::Writer;
 
 /// The field numbers of a map's entries and of `google.protobuf.Value`.

@@ -98,6 +98,12 @@ pub(crate) fn decode_entries(owner: &Bytes) -> impl Iterator<Item = (Str, Value)
     })
 }
 
+/// One value of such a `Struct`. Of two entries with its key, the last counts.
+pub(crate) fn decode_entry(owner: &Bytes, wanted: &str) -> Option<Value> {
+    let entries = members(owner).filter_map(|entry| fields(entry).entry().ok());
+    entries.filter(|(key, _)| *key == wanted.as_bytes()).last().map(|(_, value)| decode_value(owner, value))
+}
+
 fn checked_text(bytes: &[u8]) -> Str {
     std::str::from_utf8(bytes).unwrap_or_default().into()
 }

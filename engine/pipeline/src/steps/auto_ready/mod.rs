@@ -58,7 +58,7 @@ fn is_ready(object: &Map) -> bool {
     health_of(object) == Some(true) || has_ready_condition(object)
 }
 
-pub fn has_ready_condition(object: &Map) -> bool {
+fn has_ready_condition(object: &Map) -> bool {
     let conditions = read_conditions(&object["status"]).unwrap_or_default();
     conditions.iter().find(|condition| condition.kind == "Ready").is_some_and(|ready| ready.status == "True")
 }

@@ -1,8 +1,8 @@
 //! Whether an observed resource is ready.
 
-use tenon_value::{Map, Object};
+use tenon_value::{Map, Object, Value};
 
-use crate::steps::auto_ready::{has_ready_condition, health_of};
+use crate::steps::auto_ready::health_of;
 
 /// Fields of which every managed resource, XR and claim has at least one in its spec.
 const RECONCILED_BY_CROSSPLANE: [&str; 9] = [
@@ -19,12 +19,17 @@ const RECONCILED_BY_CROSSPLANE: [&str; 9] = [
 
 /// A kind that has no conditions is ready once it exists. One of Crossplane's merely has none yet.
 pub fn is_ready(object: &Map) -> bool {
-    if !object.metadata()["deletionTimestamp"].is_null() {
+    // Every resource is asked in every call, and templates read few of them.
+    let peek = |value: &Value, key| value.as_map().map(|map| map.peek(key)).unwrap_or_default();
+    if !peek(object.metadata(), "deletionTimestamp").is_null() {
         return false;
     }
-    let conditions = object["status"]["conditions"].items();
-    let is_true =
-        |kind| conditions.iter().any(|each| each["type"].text() == kind && each["status"].text() == "True");
+    let conditions = peek(&object["status"], "conditions");
+    let conditions = conditions.items();
+    let is_true = |kind| {
+        let found = conditions.iter().find(|each| peek(each, "type").text() == kind);
+        found.is_some_and(|condition| peek(condition, "status").text() == "True")
+    };
     health_of(object).unwrap_or_else(|| match (object.group(), object.kind()) {
         ("pkg.crossplane.io", "Provider" | "Function" | "Configuration") => {
             is_true("Installed") && is_true("Healthy")
@@ -34,6 +39,6 @@ pub fn is_ready(object: &Map) -> bool {
         _ if conditions.is_empty() => {
             !RECONCILED_BY_CROSSPLANE.iter().any(|field| object["spec"].get(field).is_some())
         }
-        _ => has_ready_condition(object),
+        _ => is_true("Ready"),
     })
 }
