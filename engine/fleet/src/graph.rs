@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use tenon_pipeline::{Composed, is_usage};
+use tenon_pipeline::{Composed, EXTERNAL_NAME, is_usage};
 use tenon_value::{Map, Object, Value};
 
 /// The resources of one claim. Usages are edges, not nodes.
@@ -90,7 +90,7 @@ impl Graph {
 fn handles(resource: &Composed) -> BTreeSet<&str> {
     let object: &Map = resource.observed.as_ref().unwrap_or(&resource.applied);
     let outputs = ["id", "arn"].map(|field| object["status"]["atProvider"][field].as_str());
-    let names = [Some(resource.applied.name()), object.annotation("crossplane.io/external-name")];
+    let names = [Some(resource.applied.name()), object.annotation(EXTERNAL_NAME)];
     names.into_iter().chain(outputs).flatten().filter(|text| !text.is_empty()).collect()
 }
 

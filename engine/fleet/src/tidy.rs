@@ -1,10 +1,7 @@
 //! A composed resource without what Crossplane adds to every one, which says nothing of its template.
 
-use tenon_pipeline::RESOURCE_NAME;
+use tenon_pipeline::{INHERITED_LABELS, RESOURCE_NAME};
 use tenon_value::{Map, Object, Value};
-
-const LABELS: [&str; 3] =
-    ["crossplane.io/composite", "crossplane.io/claim-name", "crossplane.io/claim-namespace"];
 
 pub fn has_generated_name(object: &Map) -> bool {
     let prefix = object.metadata()["generateName"].text().trim_end_matches('-');
@@ -14,7 +11,8 @@ pub fn has_generated_name(object: &Map) -> bool {
 }
 
 pub fn without_bookkeeping(object: &Map) -> Map {
-    let (mut tidy, composite) = (object.clone(), object.label(LABELS[0]).unwrap_or_default());
+    let [composite, ..] = INHERITED_LABELS;
+    let (mut tidy, composite) = (object.clone(), object.label(composite).unwrap_or_default());
     let metadata = tidy.child("metadata");
     if has_generated_name(object) {
         metadata.remove("name");
@@ -22,7 +20,7 @@ pub fn without_bookkeeping(object: &Map) -> Map {
     if metadata["generateName"].text().strip_suffix('-') == Some(composite) {
         metadata.remove("generateName");
     }
-    LABELS.iter().for_each(|label| _ = metadata.child("labels").remove(label));
+    INHERITED_LABELS.iter().for_each(|label| _ = metadata.child("labels").remove(label));
     metadata.child("annotations").remove(RESOURCE_NAME);
     let owners =
         metadata["ownerReferences"].items().iter().filter(|owner| owner["controller"] != Value::Bool(true));

@@ -1,4 +1,4 @@
-//! The labels and annotations that Crossplane keeps its books with.
+//! The labels, annotations and context keys that Crossplane keeps its books with.
 
 use tenon_value::{Map, Object, Value};
 
@@ -9,6 +9,15 @@ pub const RESOURCE_NAME: &str = "crossplane.io/composition-resource-name";
 pub const COMPOSITE: &str = "crossplane.io/composite";
 pub const CLAIM_NAME: &str = "crossplane.io/claim-name";
 pub const CLAIM_NAMESPACE: &str = "crossplane.io/claim-namespace";
+
+/// The labels that Crossplane gives every composed resource.
+pub const INHERITED_LABELS: [&str; 3] = [COMPOSITE, CLAIM_NAME, CLAIM_NAMESPACE];
+
+/// The annotation that says which external resource a managed one stands for.
+pub const EXTERNAL_NAME: &str = "crossplane.io/external-name";
+
+/// The key of the environment in a pipeline's context.
+pub const ENVIRONMENT_KEY: &str = "apiextensions.crossplane.io/environment";
 
 /// Adds labels. As in Kubernetes' libraries, those already there are lost if any of them is not text.
 pub fn add_labels(object: &mut Map, added: &[(&str, &str)]) {

@@ -26,7 +26,7 @@ mod well_formed;
 pub use composite::Composite;
 pub use composition::{Composition, PipelineStep};
 pub use conditions::{Condition, read_conditions};
-pub use labels::RESOURCE_NAME;
+pub use labels::{EXTERNAL_NAME, INHERITED_LABELS, RESOURCE_NAME};
 pub use reconcile::{Event, Functions, Reconciled, Surroundings, reconcile};
 pub use secrets::Secrets;
 pub use selection::select_composition;

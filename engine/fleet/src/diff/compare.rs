@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use tenon_pipeline::protocol::SecretData;
-use tenon_pipeline::{Composed, Schemas, Secrets, Settled, is_usage};
+use tenon_pipeline::{Composed, EXTERNAL_NAME, Schemas, Secrets, Settled, is_usage};
 use tenon_value::{Map, Object, Str, Value};
 
 use super::danger::Rules;
@@ -12,8 +12,6 @@ use super::immutable::ImmutableFields;
 use super::{Action, Category, Change, Mark, Resource, hidden, renames};
 use crate::graph::label;
 use crate::tidy::without_bookkeeping;
-
-const EXTERNAL_NAME: &str = "crossplane.io/external-name";
 
 /// One change of one tenant.
 pub struct Finding {
@@ -186,11 +184,7 @@ impl Comparison<'_> {
         for key in keys.into_iter().filter(|key| before.0.get(*key) != after.0.get(*key)) {
             let [before, after] =
                 [before, after].map(|data| data.0.get(key).map(|_| Value::from(Secrets::MASK)));
-            let action = match (&before, &after) {
-                (None, _) => Action::Add,
-                (_, None) => Action::Remove,
-                _ => Action::Modify,
-            };
+            let action = Action::between(before.as_ref(), after.as_ref());
             let change = Change {
                 field: format!("connectionDetails.{key}"),
                 before,

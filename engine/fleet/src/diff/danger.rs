@@ -1,6 +1,6 @@
 //! Which changes of a field are dangerous, and why.
 
-use tenon_pipeline::{Schemas, wrapped_in};
+use tenon_pipeline::{EXTERNAL_NAME, Schemas, wrapped_in};
 use tenon_schema::Write;
 use tenon_value::{Map, Object, Path, Segment, Severity, Value};
 
@@ -96,7 +96,7 @@ fn identity(difference: &Difference) -> Option<&'static str> {
         |value: &Option<Value>, usual: &str| value.as_ref().is_none_or(|value| value.text() == usual);
     let stays = |usual| is_default(&difference.before, usual) && is_default(&difference.after, usual);
     Some(match fields[..] {
-        ["metadata", "annotations", "crossplane.io/external-name"] => {
+        ["metadata", "annotations", EXTERNAL_NAME] => {
             "the provider will look for another external resource, and create one if there is none"
         }
         ["spec", "providerConfigRef", "name"] if stays("default") => return None,

@@ -175,12 +175,7 @@ impl Walk {
     }
 
     fn record(&mut self, before: Option<&Value>, after: Option<&Value>) {
-        let action = match (before, after) {
-            (None, _) => Action::Add,
-            (_, None) => Action::Remove,
-            _ => Action::Modify,
-        };
-        self.push(action, before.cloned(), after.cloned());
+        self.push(Action::between(before, after), before.cloned(), after.cloned());
     }
 
     fn push(&mut self, action: Action, before: Option<Value>, after: Option<Value>) {

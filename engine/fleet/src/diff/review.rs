@@ -174,6 +174,17 @@ pub struct Variant {
     pub after: Option<Value>,
 }
 
+impl Action {
+    /// What happens to a field whose values differ.
+    pub(super) fn between(before: Option<&Value>, after: Option<&Value>) -> Self {
+        match (before, after) {
+            (None, _) => Self::Add,
+            (_, None) => Self::Remove,
+            _ => Self::Modify,
+        }
+    }
+}
+
 impl Category {
     /// Whether it may destroy something, or stop a tenant from being reconciled.
     pub fn is_dangerous(self) -> bool {

@@ -85,8 +85,7 @@ impl Pass<'_, '_> {
         if !name.is_empty() {
             add_annotations(object, &[(labels::RESOURCE_NAME, name)]);
         }
-        let inherited = [labels::COMPOSITE, labels::CLAIM_NAME, labels::CLAIM_NAMESPACE]
-            .map(|key| (key, self.xr.label(key).unwrap_or_default()));
+        let inherited = labels::INHERITED_LABELS.map(|key| (key, self.xr.label(key).unwrap_or_default()));
         let has_claim = inherited.iter().all(|(_, value)| !value.is_empty());
         add_labels(object, if has_claim { &inherited } else { &inherited[..1] });
     }

@@ -23,9 +23,8 @@ pub(crate) use self::mentions::connection_keys_in;
 use self::references::Reference;
 use self::seed::Seed;
 pub(crate) use self::status::unready;
+use crate::labels::EXTERNAL_NAME;
 use crate::{Condition, Store};
-
-const EXTERNAL_NAME: &str = "crossplane.io/external-name";
 
 /// What there is to know about a resource besides what is desired.
 pub(crate) struct Creation<'a> {

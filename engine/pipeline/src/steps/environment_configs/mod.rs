@@ -11,10 +11,10 @@ use tenon_value::{Diagnostic, Map, Str};
 use super::input_field::InputField;
 use super::required::{self, Choice, Policy, Reference, Selector};
 use crate::Call;
+use crate::labels::ENVIRONMENT_KEY;
 use crate::protocol::{Request, Requirements, ResourceSelector, Response};
 use environment::Layers;
 
-const CONTEXT_KEY: &str = "apiextensions.crossplane.io/environment";
 const KIND: &str = "EnvironmentConfig";
 
 #[derive(Default, Deserialize)]
@@ -66,8 +66,8 @@ pub fn run(request: &Request, call: &mut Call<'_>) -> Result<Response, Diagnosti
     }
     let defaults = request.input.as_ref().and_then(|input| input["spec"]["defaultData"].as_map());
     let context = response.context.get_or_insert_default();
-    let environment = layers.over(context[CONTEXT_KEY].as_map(), defaults, call);
-    context.insert(CONTEXT_KEY, environment);
+    let environment = layers.over(context[ENVIRONMENT_KEY].as_map(), defaults, call);
+    context.insert(ENVIRONMENT_KEY, environment);
     Ok(response)
 }
 

@@ -6,12 +6,12 @@ use tenon_value::go::duration;
 use tenon_value::{Diagnostic, Object, Value};
 
 use super::TemplateSource;
+use crate::labels::ENVIRONMENT_KEY;
 use crate::protocol::Request;
 use crate::steps::input::Metadata;
 use crate::{Call, TemplateFiles};
 
 const TTL_ANNOTATION: &str = "gotemplating.fn.crossplane.io/ttl";
-const ENVIRONMENT_KEY: &str = "apiextensions.crossplane.io/environment";
 
 /// `GoTemplate`.
 #[derive(Default, Deserialize)]

@@ -10,6 +10,7 @@ use tenon_value::{Map, Object};
 use super::input::Deletions;
 use super::patterns::{cluster_scoped_twin, full_kind, layers, matches_kind};
 use super::{Change, Verdict, is_same_kind, quoted};
+use crate::is_usage;
 
 /// The XR's annotation that approves removals: names with commas between them.
 const APPROVAL: &str = "tenon.fn.crossplane.io/approved-deletions";
@@ -100,13 +101,6 @@ fn is_protected(object: &Map, settings: &Deletions<'_>) -> bool {
             .chain(twin.as_deref())
             .any(|group| matches_kind(pattern, object.kind(), group))
     })
-}
-
-fn is_usage(object: &Map) -> bool {
-    matches!(
-        (object.group(), object.kind()),
-        ("apiextensions.crossplane.io", "Usage") | ("protection.crossplane.io", "Usage" | "ClusterUsage")
-    )
 }
 
 fn is_being_deleted(object: &Map) -> bool {

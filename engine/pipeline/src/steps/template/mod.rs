@@ -73,7 +73,7 @@ pub fn run(
     if let Some(findings) = &mut call.findings {
         findings.template_files.extend(plan.pieces.files().map(|piece| piece.text.clone()));
     }
-    let scope = Scope { records_decisions: builtins.coverage().is_some(), ..scope(request, &plan) };
+    let scope = scope(request, &plan, builtins.coverage().is_some());
     let (origin, session) = (call.input_origin, plan.suite.start(scope, call.host));
     let mut renderer = Renderer { plan: &plan, session, origin, findings: call.findings.as_deref_mut() };
     let mut response = Response::to(request, plan.ttl.unwrap_or(builtins.settings.ttl));
@@ -101,14 +101,14 @@ pub fn run(
     Ok(response)
 }
 
-fn scope(request: &Request, plan: &Plan) -> Scope {
+fn scope(request: &Request, plan: &Plan, records_decisions: bool) -> Scope {
     let names = names::of(request, plan);
     let observed = names["observed"].clone();
     Scope {
         trusted: vec![plan.values.clone(), names["environment"].clone()],
         untrusted: Value::Map(request.composite().clone()),
         kept_secret: Box::new(move |resource, key| generated::kept_in(observed[resource].as_map()?, key)),
-        records_decisions: false,
+        records_decisions,
         names,
     }
 }

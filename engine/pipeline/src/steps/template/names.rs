@@ -8,8 +8,6 @@ use super::Plan;
 use crate::labels;
 use crate::protocol::{Request, SecretData, State};
 
-const ENVIRONMENT_KEY: &str = "apiextensions.crossplane.io/environment";
-
 pub const ALL: [&str; 16] = [
     "xr",
     "spec",
@@ -51,7 +49,7 @@ pub fn of(request: &Request, plan: &Plan) -> Map {
         "context" => context.clone(),
         "credentials" => credentials.collect::<Map>(),
         "desired" => objects(request.desired.as_ref()),
-        "environment" => or_empty(&context[ENVIRONMENT_KEY]),
+        "environment" => or_empty(&context[labels::ENVIRONMENT_KEY]),
         "lookups" => Map::new(),
         "observed" => objects(request.observed.as_ref()),
         "spec" => or_empty(&xr["spec"]),

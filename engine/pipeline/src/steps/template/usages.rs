@@ -15,8 +15,10 @@ pub fn prefix(by: &str) -> Str {
 
 /// Whether an object is one of Crossplane's Usages, of any API.
 pub fn is_usage(object: &Map) -> bool {
-    matches!(object.group(), "apiextensions.crossplane.io" | "protection.crossplane.io")
-        && object.kind().ends_with("Usage")
+    matches!(
+        (object.group(), object.kind()),
+        ("apiextensions.crossplane.io", "Usage") | ("protection.crossplane.io", "Usage" | "ClusterUsage")
+    )
 }
 
 /// The Usage of one observed resource by another; nothing if no Usage can say that.

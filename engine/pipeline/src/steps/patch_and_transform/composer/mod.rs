@@ -14,9 +14,8 @@ use super::patch::{Document, Route, Source};
 use super::plan::{Placed, Plan};
 use super::work::Work;
 use crate::Call;
+use crate::labels::ENVIRONMENT_KEY;
 use crate::protocol::{Ready, Request, Resource, Response, SecretData, State};
-
-const ENVIRONMENT: &str = "apiextensions.crossplane.io/environment";
 
 pub struct Composer<'a, 'c> {
     request: &'a Request,
@@ -134,7 +133,7 @@ impl<'a, 'c> Composer<'a, 'c> {
         let ready = if self.is_waiting { Ready::False } else { Ready::Unspecified };
         let composite = Resource { object: Some(xr), connection_details: self.details, ready };
         self.response.desired = Some(State { composite: Some(composite), resources: self.resources });
-        self.response.context.get_or_insert_default().insert(ENVIRONMENT, self.environment.root);
+        self.response.context.get_or_insert_default().insert(ENVIRONMENT_KEY, self.environment.root);
         self.response
     }
 
@@ -145,7 +144,8 @@ impl<'a, 'c> Composer<'a, 'c> {
 
 /// The environment gets a type if it has none that Kubernetes can read.
 fn environment(request: &Request) -> Document {
-    let mut document = Document::received(request.context.as_ref().and_then(|all| all[ENVIRONMENT].as_map()));
+    let mut document =
+        Document::received(request.context.as_ref().and_then(|all| all[ENVIRONMENT_KEY].as_map()));
     let object = document.root.make_map();
     let version = object.api_version();
     if version.matches('/').count() > 1 || (matches!(version, "" | "/") && object.kind().is_empty()) {
